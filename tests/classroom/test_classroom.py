@@ -264,7 +264,7 @@ def test_what_shares_a_roll_is_not_called_independent(program):
         (f"{TWO_HEADS}; run = 0; while run < 2 {{ n += 1; run += d{{0, 1}} }}\nE(n)", "run is 1, before the pick"),
         ("x = d6; old = x; x = d4\nP(old > 2 and x > 2)", "P(old > 2) = 4/6"),
         ("x = d6; y = d6 if x > 3 else d4\nP(y == 1)", "x is 4 to 6, then y is 1"),
-        ("a = d{6, 1, 5, 2, 4, 3}\nP(a > d6)", "1, 2, 3, 4 and 5 where the first roll is 2 to 6"),
+        ("a = d{6, 1, 5, 2, 4, 3}\nP(a > d6)", "1, 2, 3, 4 and 5 of them in turn, where the first roll is 2 to 6"),
         ("x = d6; observe x > 2\nP(x == 6)", "before anything is observed"),
         ("E(d6 + d{3, 4} + d{0, 7} + d{2, 5})", "E(d{0, 7}) ="),
         ("P(sum(draw(4, [0, 0, 0, 0, 1, 1])) == 1)", "the 2 where card = 1"),

@@ -33,6 +33,13 @@ WORKINGS = [
     ("a = d3; b = d3; gap = abs(a - b)", "P(gap == 1)", "1 2 3 1 0 1 2 2 1 0 1"),
     ("X = binomial(20, 0.85)", "E(75 * max(X - 18, 0))", "X = 19 0.136798… 75"),
     ("share = sum(repeat(15, flip(0.3))) / 15", "variance(share)", "= (1/15)² × 3.15 = 0.014"),
+    ("coins = draw(3, {10: 4, 20: 3, 50: 2})", "P(sum(coins) >= 80)", "and add: 10, 10; or 10, 20, not 50;"),
+    ("pumps = [flip(0.9), flip(0.8), flip(0.7)]", "P(count(pumps) > 1)", "2nd try succeeds 0.9 × 0.8 1st try"),
+    ("", "P(poisson(2) >= 1 and poisson(2) != 1)", "P(poisson(2) != 1) = 1 − e⁻² × 2 = 0.729329…"),
+    ("", "P(count(repeat(3, flip(exp(-2)))) == 2)", "3 × (e⁻²)² × (1 − e⁻²)"),
+    ("symbol n", "E(d6 + n)", "= 7/2 + n"),
+    ("a = d2; b = d2", "E((a + b) % 3)", "1 2 1 2 0 2 0 1"),
+    (REROLL, "best(game() == 6)", "first is 1 to 5"),
     (BAG, "P(first == second)", "= 4/10 × 3/9 + 6/10 × 5/9 = 42/90 = 7/15"),
     (BAG, 'P(second == "red" given first == "red")', "= 3/9 = 1/3"),
     (SURVEY, 'P(sex == "girl" given travel == "bus")', "of the 45 where travel is bus, there are 17 where sex is girl"),
@@ -108,6 +115,31 @@ def test_a_tree_has_the_persons_words_and_figures(program, words):
     assert words in shown(program)
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "E(n d6)",
+        "variance(n d6)",
+        'P(count(repeat(n, coin), "H") == 2)',
+        "P(max(repeat(n, d6)) == 6)",
+        "E(max(repeat(3400, d20)))",
+        "E(2 * d6 - n)",
+        "variance(n * d6)",
+        "E(count(draw(4, {1: n + 4, 0: 4}), 1))",
+        "P(geometric(1 / (n + 1)) > 3)",
+        "E(n if d6 > 4 else d4)",
+    ],
+)
+def test_symbols_and_huge_numbers_may_have_no_working_but_have_their_answer(question):
+    explanation, answer = oddly.evaluate(f"symbol n in 1..inf; [explain({question}), {question}]")
+    assert explanation.data["answer"] == answer and question in " ".join(str(explanation).split())
+
+
+def test_percentages_are_for_chances_alone(command):
+    endings = [command(f"explain({x})", "--as", "percent")[1].split()[-1] for x in ("1 - P(d4 == 1)", "2 * P(d4 == 1)")]
+    assert endings == ["75%", "0.5"]
+
+
 def test_a_limit_that_matters_is_not_ignored():
     program = "n = 0; while d1000 != 1 and n < 200 { n += 1 }; explain(E(n))"
     assert not any(step["is_near"] for step in oddly.evaluate(program).data["steps"])
@@ -133,8 +165,11 @@ def test_the_method_is_never_a_count_of_steps():
         ('P("red" in hand)', "P(at least one red in hand)"),
         ("P(all(x > 1 for x in hand))", "P(for every x in hand, x > 1)"),
         ('E(count(draw(2, {red: 3, blue: 2}), "red"))', "E(the number of red in 2 drawn from 3 red and 2 blue)"),
-        ("P(max(a + 1, b) in 2..4)", "P(the highest of (a + 1) and b is 2 to 4)"),
-        ("r = d4; E(r * r)", "E(r × r), where r = one 4-sided die"),
+        ("P(max(a + 1, b) in 2..4)", "P((the highest of (a + 1) and b) is 2 to 4)"),
+        ("P(6 in pool(4d6))", "P(at least one 6 in 4 dice)"),
+        ("E(max(a, b)^2 + 1)", "E((the highest of a and b)² + 1)"),
+        ("P(all(x > 1 for x in xs) or b)", "P((for every x in xs, x > 1) or b)"),
+        ("P(not someone_wins)", "P(not (someone wins))"),
     ],
 )
 def test_code_is_spoken(text, words):
@@ -162,6 +197,7 @@ def test_a_name_is_denied(name, words):
         ("(1/2) / (3/4)", r"\frac{\frac{1}{2}}{\frac{3}{4}}"),
         ("exp(-2) * 2^k / factorial(k)", r"\frac{e^{{-2}} \times 2^{k}}{k!}"),
         ("sum(comb(9, k) for k in 0..4)", r"\sum_{k=0}^{4} \binom{9}{k}"),
+        ("2^n*n", r"2^{n} \times n"),
         ("sqrt(35/12)", r"\sqrt{\frac{35}{12}}"),
         ("(5/6)^5 * m12", r"\left(\frac{5}{6}\right)^{5} \times m_{12}"),
     ],

@@ -23,7 +23,7 @@ compare(max(secret_die, 1), d2); {n: {m: secret * n * m for m in 1..2} for n in 
 plot(max(secret_die, 1)); plot(sample(K, d6), max(d6, 1)); sample(K, d6); estimate(P(secret_die == 1), seed=1)
 tree(flip(secret) and flip(1/K)); explain(P(flip(1/K) and flip(1/K))); explain(P(floor(20d6) >= 100 + K))
 strategy(choose(["stay", "go"]) == "go" and flip(1/K))
-d2 + secret_mean; tree(d2 + secret_mean); dist(d2 * secret_mean); d{K}
+explain(P(d(secret_mean) + d3 == 4)); d2 + secret_mean; tree(d2 + secret_mean); dist(d2 * secret_mean); d{K}
 for n in 1..secret_mean { P(d20 > n) }
 print(secret); print(f"It is {secret}"); print("It is K"); print("chance", secret)
 def secret_change(xs) { xs.append(secret) }
@@ -101,6 +101,7 @@ def test_working_is_told_whether_it_may_use_code(copy, monkeypatch):
             ["| x | 1 |", "| --: | --: |", "| p | b |", "### Work out the answer.", "Answer: _"],
         ),
         ("# (a)  Why?\n# (b)  How?\n1 + 1; 2 + 2", ["### (a)  Why?", "Answer: _", "### (b)  How?", "Answer: _"]),
+        ("# P(A|B) is 1.\n# P(B | A)?\n1 + 1", ["### P(A|B) is 1. P(B | A)?", "Answer: _"]),
         ("P(4d6kh3 > 9)", ["### Find the probability.", "Answer: _"]),
     ],
 )

@@ -3,12 +3,14 @@
 from contextlib import suppress
 
 from oddly.classroom.experiments import Experiment
+from oddly.classroom.faces import listed
 from oddly.classroom.notation import figure, numeral, plus, power, scaled
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck, Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import RANDOM, fresh, shown_name
+from oddly.syntax.spoken import without_code
 from oddly.values.value import FALSE, TRUE, Value
 
 MOST_CASES = 6
@@ -70,7 +72,7 @@ def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = Fa
         phrase = question.phrase.given(condition) if tutor.wording.is_public(name) else None
         with tutor.worded(tutor.wording.in_case(experiment, name, faces[0], condition)):
             uses.append(tutor.derive(question.kind, rest, phrase=phrase))
-        rows.append((condition.in_words(), chance, uses[-1].figure))
+        rows.append((without_code(condition.program) or f"the roll is {listed(faces, table)}", chance, uses[-1].figure))
     word, rule = ("chance", "Total probability") if question.kind == "P" else ("mean", "Total expectation")
     reason = f"multiply the chance of each case by the {word} in that case, and add."
     headings = ("Case", "Chance", f"{word.capitalize()} in that case")

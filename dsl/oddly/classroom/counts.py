@@ -75,7 +75,9 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, Value]) -> Rows:
     """Two small rolls get a table of the number that the question is about, with the first roll down the side."""
     for statistic, _ in question.experiment.statistics() if len(next(iter(cases))) == 2 else ():
-        if core.is_op(statistic.term.expr, "%"):  # a remainder is only a way to ask for a multiple
+        if question.kind == "P" and core.is_op(
+            statistic.term.expr, "%"
+        ):  # a remainder is only a way to ask for a multiple
             continue
         try:
             start, values = _cases(tutor, statistic)
@@ -87,7 +89,8 @@ def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, 
             second = next(iter(start.next.values()))
             assert isinstance(second, ChoicePoint)
             rows = ((word_for(a), *(word_for(values[a, b]) for b in sides[1])) for a in sides[0])
-            return (f"{naming_of(start).heading} \\ {naming_of(second).heading}", *map(word_for, sides[1])), *rows
+            names = {naming.heading: None for naming in map(naming_of, (start, second)) if "(" not in naming.heading}
+            return (" \\ ".join(names if len(names) > 1 else ("1st", "2nd")), *map(word_for, sides[1])), *rows
     return ()
 
 
@@ -109,7 +112,7 @@ def _by_first_roll(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | N
         return f"{counts[0]} each {where}", scaled(str(len(counts)), counts[0])
     if not where.endswith(word_for(list(firsts)[-1])):  # it is abridged, so no reader could pair them off
         return None
-    return f"{joined(counts, 'and')} {where}", plus(counts)
+    return f"{joined(counts, 'and')} of them in turn, {where}", plus(counts)
 
 
 def _sets(ways: list[State]) -> Counter[State] | None:
@@ -192,7 +195,8 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         return plus(figure(weights[face]) for face in faces)
 
     def where(some: list[Value], among: Iterable[Value]) -> str:
-        words = naming.told([some, [face for face in among if face not in some]])[0][1]
+        label, words = naming.told([some, [face for face in among if face not in some]])[0]
+        words = label if keys_of(outcomes) and words.startswith(f"{naming.heading} is ") else words
         return f"where {words}" if " is " in words else f"with “{words}”"
 
     whole = added(kept) if is_narrowed else str(start.out_of or "")
@@ -224,14 +228,14 @@ def _two_way(naming: Naming, weights: Mapping[Value, Value]) -> Rows:
     if len(sides) != 2 or max(map(len, sides.values())) > WIDEST_TABLE:
         return ()
 
-    def groups(key: Value) -> dict[str, set[Value]]:
+    def groups(key: Value) -> list[tuple[str, set[Value]]]:
         name = naming.item_name(key)
         labels = {x: statement(name, [x]) if name and type(x) is Truth else word_for(x) for x in sides[key]}
-        own = {label: {face for face in weights if item_of(face, key) == x} for x, label in labels.items()}
-        return own | {"Total": set(weights)}
+        own = [(label, {face for face in weights if item_of(face, key) == x}) for x, label in labels.items()]
+        return [*own, ("Total", set(weights))]
 
     down, across = map(groups, sides)
-    cells = {x: [numeral(sum(map(weights.__getitem__, down[x] & y))) for y in across.values()] for x in down}
+    rows = ((label, *(numeral(sum(weights[x] for x in row & own)) for _, own in across)) for label, row in down)
     corner = " \\ ".join(affirmed(naming.item_name(key)) for key in sides)
     is_named = all(naming.item_name(key) and Truth not in map(type, sides[key]) for key in sides)
-    return (corner * is_named, *across), *((label, *row) for label, row in cells.items())
+    return (corner * is_named, *(label for label, _ in across)), *rows

@@ -14,7 +14,7 @@ from oddly.classroom.faces import listed, statement
 from oddly.classroom.labels import naming_of
 from oddly.classroom.notation import factor, figure, letter_for, over, plus, power, scaled, times
 from oddly.classroom.replay import ChoicePoint, PendingCall
-from oddly.classroom.rounds import Row, Way, is_decision, rows_of_rounds
+from oddly.classroom.rounds import Row, Way, is_decision, on_cycles, rows_of_rounds
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import ClassroomQuestion, Draft, Equation, Tutor
 from oddly.classroom.vocabulary import vocabulary
@@ -22,7 +22,7 @@ from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
 from oddly.maths.chains.elimination import System, rows_of
 from oddly.maths.chains.merging import Merger
-from oddly.syntax.spoken import joined
+from oddly.syntax.spoken import joined, ordinal
 from oddly.values.value import UNSET, Value, abstract_values_in, ratio, tidy
 
 MOST_EQUATIONS = 30
@@ -82,8 +82,11 @@ def _all_or_nothing(rows: Rows) -> Draft | None:
 
 
 def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Draft:
-    parts = list(components(list(rows), lambda state: [way.target for way in rows[state] if way.target]))
-    has_cycle = any(len(part) > 1 or any(way.target is part[0] for way in rows[part[0]]) for part in parts)
+    def targets(state: ChoicePoint) -> list[ChoicePoint]:
+        return [way.target for way in rows[state] if way.target]
+
+    parts = list(components(list(rows), targets))
+    has_cycle = bool(on_cycles(list(rows), targets))
     decides, start = any(map(is_decision, rows)), next(iter(rows))
     if has_cycle and decides:
         raise Stuck
@@ -94,7 +97,7 @@ def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Dra
     # A table that is filled in backwards has each state after all that it needs.
     depths: dict[ChoicePoint, int] = {}
     for state in itertools.chain.from_iterable(parts):
-        depths[state] = 1 + max((depths.get(way.target, 0) for way in rows[state] if way.target), default=0)
+        depths[state] = 1 + max((depths.get(target, 0) for target in targets(state)), default=0)
     order = list(rows) if has_cycle else sorted(rows, key=lambda state: (depths[state], -indices.get(state, 0)))
     equations = tuple(
         Equation(
@@ -108,7 +111,7 @@ def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Dra
     )
     what = "chance" if question.kind == "P" else "mean"
     if any(way.gain and way.target for row in rows.values() for way in row):
-        what += " of what is still to come"
+        what += ", counted afresh,"
     if len(rows) == 1:
         rule, reason = "First step", f"call the answer {names[start]}, and look one round on."
     elif has_cycle:
@@ -239,18 +242,24 @@ def _meanings(members: Members) -> tuple[dict[ChoicePoint, str], dict[ChoicePoin
         others = (seen[x] for x in seen if groups[x] is not state and x.roll.expr is state.roll.expr)
         is_shared = any(tuple(variables.get(name) for name in own) in views for variables in others)
         if not words:
-            words = f"before {'a later' if is_shared else 'the'} {_roll(state)}"
+            words = f"before {'a later' if is_shared else 'the'} {_roll(state, members)}"
         elif any(groups[x] is not state and owns[groups[x]] and tuple(map(seen[x].get, own)) in views for x in seen):
-            words = f"at one point where {words}" if is_shared else f"{words}, before the {_roll(state)}"
+            words = f"at one point where {words}" if is_shared else f"{words}, before the {_roll(state, members)}"
         meanings[state] = words
         if len(names) == 1 and own and type(index := seen[state][own[0]]) is int and index >= 0:
             indices[state] = index
     return meanings, indices if len(set(indices.values())) == len(members) > 1 else {}
 
 
-def _roll(point: ChoicePoint) -> str:
-    naming = naming_of(point)
-    return "choice" if is_decision(point) else "next roll" if "(" in naming.name else naming.heading
+def _roll(point: ChoicePoint, states: Iterable[ChoicePoint]) -> str:
+    """The words say what comes next. If they fit several places in the program, those are numbered as they come."""
+
+    def noun(point: ChoicePoint) -> str:
+        naming = naming_of(point)
+        return "choice" if is_decision(point) else "roll" if "(" in naming.name else naming.heading
+
+    alike = list(dict.fromkeys(state.roll.expr for state in states if noun(state) == noun(point)))
+    return f"{ordinal(alike.index(point.roll.expr) + 1)} {noun(point)}" if alike[1:] else noun(point)
 
 
 def _named_values(point: ChoicePoint) -> Iterator[tuple[str, Value]]:
@@ -258,9 +267,13 @@ def _named_values(point: ChoicePoint) -> Iterator[tuple[str, Value]]:
     called another.
     """
     program = vocabulary()
-    for position in (frame for frame in point.frames if isinstance(frame, PendingCall)):
+    for frame in point.frames:
+        if isinstance(frame, PendingCall):
+            position, variables = frame, frame.variables
+        else:  # a variable that is read in one statement only has become part of it
+            variables = tuple((frame.expr.name, x) for x in frame.results[:1] if isinstance(frame.expr, core.Let))
         written = {name for instruction in position.graph.code for name in instruction.writes}
-        for variable, value in position.variables:
+        for variable, value in variables:
             name, owner = shown_name(variable), position.graph.owner
             is_top_level = variable.startswith(TOP) or TOP + name in written or program.is_current(variable)
             if program.is_taken(name) and not is_top_level:

@@ -59,7 +59,7 @@ def independence(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     experiment = question.experiment
     for word in ("and", "or"):
         events = list(_operands(experiment.term, word))
-        if not 1 < len(events) <= MOST_OPERANDS or not experiment.independent(events):
+        if not 1 < len(events) <= MOST_OPERANDS or any(x.known for x in events) or not experiment.independent(events):
             continue
         uses = [tutor.derive("P", experiment.about(event)) for event in events]
         if word == "and":

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from fractions import Fraction
 
+from oddly.analysis.chances import are_chances
 from oddly.base import OddlyError, Undecided, budget, setting
 from oddly.classroom import cases, counts, equations, events, families, means, paths, trials
 from oddly.classroom.experiments import experiment_of
@@ -24,7 +25,7 @@ from oddly.syntax.spoken import joined
 from oddly.values.assumptions import FACTS, has_symbols
 from oddly.values.irrationals import Irrational
 from oddly.values.notation import printable
-from oddly.values.value import Map, Value, is_symbolic
+from oddly.values.value import TRUTHS, Map, Value, is_symbolic
 
 MOST_METHODS = 3
 RULES: dict[str, list[Rule]] = {
@@ -92,12 +93,12 @@ def explanation(request: core.Query, env: Env) -> Map:
             except (Stuck, OddlyError, Undecided):
                 meter.need_to_go_on()
                 steps = ()
-    question = printable(quoted(subject.span))
+    question, is_chance = printable(quoted(subject.span)), TRUTHS[bool(are_chances(subject, {}))]
     written = [
         _written(step._replace(table=()) if any(step.table == x.table for x in steps[:place]) else step)
         for place, step in enumerate([*steps[:-1], *(last._replace(quantity=question) for last in steps[-1:])])
     ]
-    fields = [("question", question), ("answer", answer), ("steps", tuple(written))]
+    fields = [("question", question), ("answer", answer), ("is_chance", is_chance), ("steps", tuple(written))]
     return Map(fields if steps else [*fields, ("method", method)])
 
 
@@ -117,7 +118,7 @@ def _derivation(request: core.Query, question: Expr, env: Env) -> Derivation:
         working = _arithmetic(question, {query: used.figure for query, used in zip(queries, uses)}, env)
         words = "Arithmetic", "put in what is known."
         kinds = {x.kind if isinstance(x, core.Query) else type(closure(x)(env)) for x in question.parts}
-        if core.is_op(question, "*") and kinds == {"P", int}:
+        if core.is_op(question, "*") and kinds == {"P", int} and "(-" not in working:
             words = "Expected number", "multiply the number of tries by the chance."
         if derivation := checked(Draft(*words, working, uses), "", value):
             return derivation

@@ -98,7 +98,7 @@ def _binomial(tutor: Tutor, handful: Handful, chance: Value, is_event: bool) -> 
 def _hypergeometric(tutor: Tutor, handful: Handful, chance: Value, is_event: bool) -> Family:
     size, deck, good = handful.size, handful.deck, int(chance * handful.deck)
     event = handful.item.term if is_event else operation("==", handful.item.term, constant(1))
-    test = tutor.wording.knowing(handful.item).phrase(event, undefined=[CARD]).in_words()
+    test = spoken(tutor.wording.knowing(handful.item).phrase(event, undefined=[CARD]).program)
     which = f"that are {plain[1]}" if (plain := re.fullmatch(r"card is (\w+(?: \w+)?)", test)) else f"where {test}"
     return Family(
         "Hypergeometric",
@@ -181,7 +181,7 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         some = (
             fitting if (is_lower and fitting[1:] and not family.value and others[1:]) else min(fitting, others, key=len)
         )
-        if len(some) > (LONGEST_SERIES if some[-1] - some[0] == len(some) - 1 else MOST_TERMS):
+        if len(some) > MOST_TERMS and not some[-1] == some[0] + len(some) - 1 <= LONGEST_SERIES:
             return None
         which = (
             f"the chances of {listed(some, (), MOST_TERMS)}"
@@ -217,13 +217,19 @@ def extreme_mean(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     largest, rolls = extreme
     size, (table, *others) = sum(count for _, count in rolls), (tutor.table(roll) for roll, _ in rolls)
     sides, k = len(table), letter_for("index")
-    if list(table) != list(range(1, sides + 1)) or len(set(table.values())) > 1 or any(x != table for x in others):
+    if (
+        list(table) != list(range(1, sides + 1))
+        or len(set(table.values())) > 1
+        or any(x != table for x in others)
+        or size > LONGEST_SERIES
+    ):
         return None
     wide, narrow = (k, f"{k} - 1") if largest else (f"{sides + 1} - {k}", f"{sides} - {k}")
     cases = f"{power(wide, size)} - {power(narrow, size)}"
+    total = str(sides**size) if size <= MOST_WRITTEN else power(str(sides), size)
     reason = (
-        f"of the {sides**size:,} equally likely outcomes, {spoken(power(wide, size))} have every die "
+        f"of the {spoken(total)} equally likely outcomes, {spoken(power(wide, size))} have every die "
         f"{'at most' if largest else 'at least'} {k}, so {spoken(cases)} have {k} as the "
         f"{'highest' if largest else 'lowest'}. Multiply each {k} by that count, add, and divide."
     )
-    return Draft("Average", reason, over(series(f"{k} * ({cases})", k, 1, sides), str(sides**size)))
+    return Draft("Average", reason, over(series(f"{k} * ({cases})", k, 1, sides), total))

@@ -4,12 +4,24 @@ from typing import NamedTuple
 
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.templates import outline
-from oddly.classroom.terms import NOWHERE, Term, choice, constant, let, one_die, operation, span_of, term_of, variable
+from oddly.classroom.terms import (
+    NOWHERE,
+    Stuck,
+    Term,
+    choice,
+    constant,
+    let,
+    one_die,
+    operation,
+    span_of,
+    term_of,
+    variable,
+)
 from oddly.ir import core
 from oddly.ir.nodes import RANDOM, Const, fresh
 from oddly.maths.dice import deck_of
 from oddly.values.suffixes import Cut
-from oddly.values.value import Map
+from oddly.values.value import Map, abstract_values_in, is_symbolic
 
 CARD = fresh("card")  # the variable for any one card of a hand
 
@@ -41,11 +53,11 @@ def handful_of(experiment: Experiment) -> Handful | None:
             return dice_of(parts[0]) if roll.compounds or not roll.explodes else None
         case core.Pooled(members=(_,)) | core.Op(name="sorted" | "reversed", operands=(_,)):
             return handful_of(parts[0])
-        case core.Repeat(count=Const(value=size)):
+        case core.Repeat(count=Const(value=int(size))):
             return Handful(size, parts[1], apart=not parts[1].rolls)
-        case core.Draw(count=Const(value=size), deck=Const()):
+        case core.Draw(count=Const(value=int(size)), deck=Const()):
             return _cards(size, term.parts[1])
-        case core.Deal(count=Const(value=size), deck=Const()) if size:
+        case core.Deal(count=Const(value=int(size)), deck=Const()) if size:
             return _cards(size, term.parts[1])
         case core.Op(name="slice", operands=(_, Const(value=start), Const(value=stop), Const(value=step))):
             # Of a sorted list, a slice would be its highest.
@@ -59,13 +71,15 @@ def handful_of(experiment: Experiment) -> Handful | None:
 def dice_of(roll: Experiment) -> Handful | None:
     """A dice term is a handful of its dice, provided that it keeps them all."""
     match roll.term.expr:
-        case core.Roll(count=Const(value=size), keeps_all=True):
+        case core.Roll(count=Const(value=int(size)), keeps_all=True):
             fixed = all(part.known for part in roll.term.parts)
             return Handful(size, roll.about(one_die(roll.term)), apart=fixed)
     return None
 
 
 def _cards(size: int, deck: Term) -> Handful:
+    if any(map(is_symbolic, abstract_values_in([deck.value]))):
+        raise Stuck
     cards, text = deck_of(deck.value), f"draw(1, {deck.text})[0]"
     roll = core.Roll(span_of(text), Const(NOWHERE, 1), Const(NOWHERE, Map(cards.weights.items())), False, (), ())
     card = let(CARD, term_of(roll), variable(CARD))

@@ -68,11 +68,18 @@ def _own_naming(point: ChoicePoint) -> Naming:
                 break
         elif isinstance(frame.expr, core.Repeat) and turn is None:
             turn = len(frame.results) - bool(frame.expr.count.effects & RANDOM)
+        elif turn is None and _lists_like_calls(frame.expr):
+            turn = len(frame.results)
         elif isinstance(frame.expr, core.Call) and not any(part.effects & RANDOM for part in frame.expr.parts):
             site = frame.expr if turn is None else site
         elif not (frame.expr is roll or _passes_on(frame.expr, inner[0])):
             break
     return Naming(noun or _text(site, point), turn)
+
+
+def _lists_like_calls(expr: Expr) -> bool:
+    functions = {part.function if isinstance(part, core.Call) else None for part in expr.parts}
+    return core.is_op(expr, "list") and len(functions) == 1 < len(expr.parts) and None not in functions
 
 
 def _passes_on(expr: Expr, part: object) -> bool:

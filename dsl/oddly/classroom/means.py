@@ -19,7 +19,7 @@ from oddly.ir import core
 from oddly.ir.nodes import Const, Var
 from oddly.maths import dice
 from oddly.values.suffixes import Explosion
-from oddly.values.value import Value, as_number, ratio
+from oddly.values.value import Value, as_number, is_symbolic, ratio
 
 MOST_TERMS = 200
 MOST_DIFFERENT = 6
@@ -122,7 +122,9 @@ def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
     def working(*means: str) -> str:
         signed = [(x, mean if abs(x) == 1 else scaled(figure(abs(x)), mean)) for x, mean in zip(factors, means)]
-        if shift != 0:
+        if is_symbolic(shift):
+            signed.append((1, figure(shift)))
+        elif shift != 0:
             signed.insert(0 if factors[0] < 0 else len(signed), (shift, figure(abs(shift))))
         return re.sub(r"^\+ |(?<=^-) ", "", " ".join(f"{'-' if x < 0 else '+'} {text}" for x, text in signed))
 

@@ -17,7 +17,8 @@ from oddly.values.value import FALSE, TRUE, Value
 
 MOST_PATHS = 8
 MOST_FORKS = 100
-MOST_TOLD = 4  # paths that are put into words
+FEW_PATHS = 4
+LONGEST_TOLD = 120  # letters of paths in a sentence, beyond which they go in a table
 SHORT_PATH = 3
 
 
@@ -44,10 +45,9 @@ class Path(NamedTuple):
     def words(self) -> str:
         """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
         places = [fork.naming.turn for fork, branch in self.turns if branch.words.endswith(f" is {branch.label}")]
-        if places == list(range(len(self.turns))) and not any(
-            re.search(r"[,\d]", branch.label) for _, branch in self.turns
-        ):
-            return ", ".join(branch.label for _, branch in self.turns)
+        if places == list(range(len(self.turns))):
+            labels = [branch.label for _, branch in self.turns]
+            return (", then " if re.search(",| or ", "".join(labels)) else ", ").join(labels)
         runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.branch.words for turn in self.turns)]
         return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
 
@@ -66,10 +66,6 @@ def _paths(tutor: Tutor, question: ClassroomQuestion) -> Iterator[Path]:
             waiting += ((branch.then, (*turns, Turn(future, branch))) for branch in future.branches)
 
 
-def _told(paths: list[Path]) -> str:
-    return f": {'; or '.join(path.words for path in paths)}" if len(paths) <= MOST_TOLD else ""
-
-
 def short_tree(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """A class draws the tree before it tries anything else, if it has two or three stages that are draws or have names.
 
@@ -79,7 +75,7 @@ def short_tree(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     forks = {turn.fork for path in paths for turn in path.turns}
     staged = all(x.point.place is not None or (x.naming.is_own and x.naming.turn is None) for x in forks)
     are_dice = all(is_fair(fork.point) and fork.point.place is None for fork in forks)
-    few = min(sum(path.outcome is side for path in paths) for side in (TRUE, FALSE)) <= MOST_TOLD
+    few = min(sum(path.outcome is side for path in paths) for side in (TRUE, FALSE)) <= FEW_PATHS
     is_short = 1 < max(len(path.turns) for path in paths) <= SHORT_PATH
     return _along(paths, question) if staged and few and is_short and not are_dice else None
 
@@ -125,10 +121,12 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
             return Draft(GIVEN, f"read off the chance for “{fit[0].words}”.", fit[0].turns[0].branch.written)
         which = {(True, False): "the path that fits", (False, False): "the one path that does not fit"}
         which |= {(True, True): "each path that fits, and add", (False, True): "each path that does not fit, and add"}
-        reason = f"multiply along {which[some is fit, len(some) > 1]}{_told(some)}."
+        told = f": {'; or '.join(path.words for path in some)}"
+        table = (("Path", "Chance"), *((path.words, path.written) for path in some)) * (len(told) > LONGEST_TOLD)
+        reason = f"multiply along {which[some is fit, len(some) > 1]}{told * (not table)}."
         if some is fit:
-            return Draft("Tree", reason, working)
-        return Draft("Complement", f"{reason} Take that from 1.", one_minus(working))
+            return Draft("Tree", reason, working, table=table)
+        return Draft("Complement", f"{reason} Take that from 1.", one_minus(working), table=table)
     return None
 
 
@@ -146,7 +144,7 @@ def _starts(path: Path) -> Iterator[tuple[Turn, ...]]:
 def over_paths(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     paths = list(_paths(tutor, question))
     kept = [path for path in paths if path.outcome is not Lost.REJECTED]
-    if len(kept) > MOST_PATHS + MOST_TOLD or any(path.outcome is Lost.UNEXPLORED for path in paths):
+    if len(kept) > MOST_PATHS + FEW_PATHS or any(path.outcome is Lost.UNEXPLORED for path in paths):
         return None
     working = plus(scaled(figure(path.outcome), path.written) for path in kept)
     if len(kept) < len(paths):

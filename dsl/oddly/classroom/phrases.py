@@ -20,7 +20,6 @@ from oddly.classroom.vocabulary import origin, vocabulary
 from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
 from oddly.syntax.quotes import unused_name
-from oddly.syntax.spoken import spoken
 from oddly.values.value import Value
 
 
@@ -38,8 +37,9 @@ class Phrase(NamedTuple):
         given = f" given {' and '.join(self.conditions)}" if self.conditions else ""
         return "; ".join([*self.assignments, f"{kind}({self.text}{given})"])
 
-    def in_words(self) -> str:
-        return spoken("; ".join([*self.assignments, self.text]))
+    @property
+    def program(self) -> str:
+        return "; ".join([*self.assignments, self.text])
 
 
 class AssumedCase(NamedTuple):

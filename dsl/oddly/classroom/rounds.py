@@ -7,7 +7,7 @@ total plus something. So the total is replaced by a `StandIn`, and stays part of
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -138,18 +138,24 @@ def _site(point: ChoicePoint) -> object:
     return tuple((x.graph, x.place) if isinstance(x, PendingCall) else len(x.results) for x in point.frames)
 
 
+def on_cycles(points: list[ChoicePoint], later: Callable[[ChoicePoint], list[ChoicePoint]]) -> list[ChoicePoint]:
+    """The result has one point of each group that lead round to each other."""
+    return [first for first, *others in components(points, later) if others or first in later(first)]
+
+
 def _states(choice_points: list[ChoicePoint]) -> list[ChoicePoint]:
     """The result has the choice points that get an unknown. They are those where a round starts, or with no cycle,
     those where a statement does. So are decisions, and whatever directly follows one.
     """
-    parts = list(components(choice_points, _later))
-    sites = {_site(part[0]) for part in parts if len(part) > 1 or part[0] in _later(part[0])}
+    sites = set(map(_site, on_cycles(choice_points, _later)))
     if not sites:
         sites = {_site(x) for x in choice_points if not any(getattr(frame, "results", ()) for frame in x.frames)}
     sites |= {_site(x) for point in filter(is_decision, choice_points) for x in (point, *_later(point))}
     others = dict.fromkeys(point for point in choice_points if _site(point) not in sites)
-    inner = components(list(others), lambda x: [y for y in _later(x) if y in others])
-    sites |= {_site(x) for part in inner if len(part) > 1 or part[0] in _later(part[0]) for x in part}
+    while inner := on_cycles(list(others), lambda x: [y for y in _later(x) if y in others]):
+        sites |= set(map(_site, inner))
+        for point in [point for point in others if _site(point) in sites]:
+            del others[point]
     return [point for point in choice_points if point is choice_points[0] or _site(point) in sites]
 
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import perm
 
 from oddly.classroom.experiments import Experiment
+from oddly.classroom.families import MOST_TERMS, MOST_TRIES
 from oddly.classroom.handfuls import Handful, dice_of, handful_of
 from oddly.classroom.notation import choices, figure, one_minus, over, plus, power, times
 from oddly.classroom.terms import NOWHERE, Term, constant, operation, variable
@@ -13,9 +14,6 @@ from oddly.ir import core
 from oddly.ir.nodes import Const, fresh
 from oddly.maths.dice import deck_of
 from oddly.values.value import FALSE, TRUE, Value
-
-MOST_TERMS = 10
-MOST_TRIES = 10_000
 
 
 def _on_side(holds: bool, draft: Draft) -> Draft:
@@ -32,7 +30,7 @@ def one_hand(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         return None
     for statistic, holds in experiment.statistics():
         match statistic.term.expr, known[0].value:
-            case core.Draw(count=Const(value=size), deck=Const(value=cards)), tuple(hand) if len(hand) == size:
+            case core.Draw(count=Const(value=int(size)), deck=Const(value=cards)), tuple(hand) if len(hand) == size:
                 deck, wanted = deck_of(cards), Counter(hand)
                 if size > 2 and wanted.keys() <= deck.weights.keys() and holds(tuple(sorted(hand)[::-1])) is TRUE:
                     copies = [(deck.weights[card], count) for card, count in wanted.items()]

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from oddly.display.markup import Line, Math
+from oddly.display.markup import Line, Math, Text
 from oddly.display.numbers import Style
 from oddly.syntax.spoken import RAISED
 
 LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
+SIDE_BY_SIDE = re.compile(r"(\(.*\)|[^\W\d])(\^\d+)?")  # a factor that needs no sign before or after it
 SIGNS = {"+": ("+", "+"), "-": ("−", "-"), "*": ("×", r"\times"), "/": ("/", "/")}
 
 
@@ -34,6 +35,11 @@ def arithmetic(source: str, style: Style) -> Line:
         text = _plain(part, style) or text
         pieces.append(text if place % 2 else Math(text, _constant(latex)))
     return Line(*pieces)
+
+
+def as_factor(text: Text) -> Text:
+    """A sum is put in brackets."""
+    return Line("(", text, ")") if len(_split(str(text), " [-−+] ")) > 1 else text
 
 
 def _constant(latex: str) -> Callable[[], str]:
@@ -75,11 +81,11 @@ def _set(source: str) -> Setting:
         pairs = [_sign(part) if place % 2 else _set(part) for place, part in enumerate(parts)]
         if not parts[0]:
             return Setting("".join(text for text, _ in pairs), f"{{-{pairs[-1].latex}}}")
-        if parts[-2] == "*" and all(re.match(r"\(|[^\W\d]\b", part) for part in parts[2::2]) and "/" not in parts:
+        if set(parts[1::2]) == {"*"} and all(map(SIDE_BY_SIDE.fullmatch, parts[parts[0].isdigit() * 2 :: 2])):
             pairs = [Setting(text, f"{latex} ") for text, latex in pairs[::2]]  # as in 2p(1 − p)
         return Setting(*("".join(side) for side in zip(*pairs)))
     if len(parts := _split(source, r"\^")) > 1:
-        return _power(_set(parts[0]), "".join(parts[2:]))
+        return _power(_set(f"({parts[0]})" if parts[0].startswith("exp(") else parts[0]), "".join(parts[2:]))
     if call := re.fullmatch(r"(\w*)\((.*)\)", source):
         return _call(call[1], call[2])
     if not source[:1].isalpha():

@@ -12,7 +12,7 @@ MARKER = re.compile(
     r"(?P<dash>[-–•*]) |(?P<question>Q(uestion )?\.?\d+)|"
     r"\(?((?P<number>\d{1,2})|(?P<roman>[ivx]+)|(?P<letter>[a-z]|[A-Z](?=\))))(\)|(?P<dot>\.))(\s|\(|$)"
 )
-BETWEEN_CELLS = re.compile(r"\s*[|\t]\s*|(?<![.?!\s])\s{2,}")
+BETWEEN_CELLS = re.compile(r"\s*(?:\|(?![^()]*\))|\t)\s*|(?<![.?!\s])\s{2,}")
 
 
 class Remark(NamedTuple):

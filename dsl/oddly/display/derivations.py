@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from oddly.base import write_decimal
 from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Code, Line, Sheet, Text, between
-from oddly.display.numbers import Style, exponent, fraction, has_decimal, marked, middle
+from oddly.display.numbers import Style, exponent, has_decimal, marked, middle
 from oddly.display.prompts import QUANTITIES
 from oddly.results.kinds import is_irrational
 from oddly.results.result import ExplanationData
@@ -17,6 +17,7 @@ from oddly.syntax import tree
 from oddly.syntax.sites import expression
 from oddly.syntax.spoken import without_code
 
+FACTOR = r"(-?\d+([./]\d+)?|\(\d+/\d+\))(\^\d+)?"
 FIGURES = 6  # of a number that is too long to show whole
 LONG_NUMBER, LONG_DECIMAL = 15, 8  # figures
 LARGE_DENOMINATOR = 100_000
@@ -34,10 +35,10 @@ class Steps(NamedTuple):
 
 def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
     data, answer = explanation.data, explanation.data["answer"]
-    if steps := data["steps"]:
-        return [Steps([_step(steps[:number], style, number == len(steps)) for number in range(1, len(steps) + 1)])]
+    if data["steps"]:
+        return [Steps([_step(data, place, style) for place in range(len(data["steps"]))])]
     equals = (" " if style.is_long(answer) else " = ", style.typeset(answer))
-    size = "" if style.is_long(answer) else _size(answer, data["question"], style)
+    size = "" if style.is_long(answer) else _size(answer, data["is_chance"], style)
     line = Line(_quantity(data["question"], style), *equals, size)
     return ["No short derivation was found.", f"The method was {data['method']}.", line]
 
@@ -49,12 +50,12 @@ def _quantity(text: str, style: Style) -> Text:
     return Code(text) if style.code else without_code(text) or QUANTITIES.get(kind, "answer").capitalize()
 
 
-def _size(answer: Any, question: str, style: Style, *, is_wanted: bool = False) -> str:
+def _size(answer: Any, is_chance: bool, style: Style, *, is_wanted: bool = False) -> str:
     """The answer is repeated as a decimal or percentage, if that form was chosen or its size would be hard to tell."""
     is_plain = type(answer) is Fraction and answer.denominator < LARGE_DENOMINATOR
     if not has_decimal(answer) or style.form == "fraction" or (is_plain and not (style.form or is_wanted)):
         return ""
-    shown, rounded = style.in_form(answer, style.form or "decimal", share=question.startswith("P("))
+    shown, rounded = style.in_form(answer, style.form or "decimal", share=is_chance)
     text = str(shown)
     return style.marks(f" {text[0]} {text[1:]}" if text[0] == ">" else f" {'≈' if rounded else '='} {text}")
 
@@ -74,14 +75,17 @@ def _cut_short(value: Any) -> str:
     return write_decimal(cut, places) + ("" if cut == value else "…")
 
 
-def _step(steps: Sequence[Mapping[str, Any]], style: Style, is_last: bool) -> ShownStep:
-    """This shows the last of these steps. Where it uses a long value of an earlier one, that is cut short."""
-    *earlier, step = steps
+def _step(data: Mapping[str, Any], place: int, style: Style) -> ShownStep:
+    """This shows the step at a place. Where it uses a long value of an earlier one, that is cut short."""
+    *earlier, step = steps = data["steps"][: place + 1]
+    is_last = len(steps) == len(data["steps"])
     long = {x["written"]: _cut_short(x["value"]) for x in earlier if _is_long(x, style)}
 
     def shortened(source: str) -> str:
         for written in sorted(long, key=len, reverse=True):
-            whole = rf"(?<!\w)\({re.escape(written)}\)|(?<![\w.]){re.escape(written)}(?![\d/])"
+            # It must be a whole operand, and a sum is one only in brackets.
+            whole = rf"(?<![\w)])\({re.escape(written)}\)"
+            whole += rf"|(?<![^ (]){re.escape(written)}(?![^ )])" * (" " not in written)
             source = re.sub(whole, f"({long[written]})" if long[written][0] == "-" else long[written], source)
         return source
 
@@ -106,12 +110,13 @@ def _step(steps: Sequence[Mapping[str, Any]], style: Style, is_last: bool) -> Sh
         sides.append(arithmetic(_cut_short(value), style))
     elif is_last and (style.form == "percent" or _is_long(step, style) or "." not in written):
         is_wanted = _is_long(step, style) or any(re.search(r"\d\.\d", x["working"]) for x in steps)
-        size = _size(value, step["quantity"], style, is_wanted=is_wanted)
+        size = _size(value, data["is_chance"], style, is_wanted=is_wanted)
     return ShownStep(f"{step['rule']}: {step['reason']}", [*lines, Line(between(" = ", sides), size)])
 
 
 def _cell(text: str, style: Style) -> Text:
-    return fraction(text) if re.fullmatch(r"-?\d+/\d+", text) else text
+    """A cell is set as arithmetic if it is a product of numbers, and any other is text."""
+    return arithmetic(text, style) if re.fullmatch(rf"{FACTOR}( \* {FACTOR})*", text) else text
 
 
 def _equations(equations: Sequence[Mapping[str, Any]], style: Style, *, is_answer: bool) -> list[Text | Sheet]:

@@ -103,6 +103,9 @@ class Givens:
                     deciding.append(key)
                 case tree.Call(function=tree.Name(name="tree" | "dist" | "compare"), arguments=arguments):
                     deciding += [x for _, x in arguments]
+                case tree.Call(function=tree.Name(name="explain"), arguments=arguments):  # whose steps may have tables
+                    calls = (x for x in tree.walk([x for _, x in arguments]) if isinstance(x, tree.Call))
+                    deciding += [x for call in calls if call.function.name in QUERIES for _, x in call.arguments]
         bound = {name for x in tree.walk(statement) if isinstance(x, tree.Clause) for name in tree.roots_of(x.target)}
         return bool((self.asked - bound) & _telling(deciding) or self.shaped & _names(_read_by(statement)))
 

@@ -1,12 +1,11 @@
 """A probability tree is written as lines of text, with the totals of its leaves."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddly.display.arithmetic import arithmetic
+from oddly.display.arithmetic import arithmetic, as_factor
 from oddly.display.markup import Line, Text, between
 from oddly.display.numbers import Style
 from oddly.results.bounds import product_of, quotient_of, sum_of
@@ -47,9 +46,7 @@ class TreeNode(NamedTuple):
         factors, result = [chance_of([branch], style) for branch in self.path], chance_of(self.path, style)
         if not 1 < len(factors) <= MOST_FACTORS:
             return result
-        are_sums = (re.search("[-+]", re.sub(r"\(.*\)", "", str(factor).replace("−", "-"))) for factor in factors)
-        factors = [Line("(", factor, ")") if is_sum else factor for factor, is_sum in zip(factors, are_sums)]
-        return Line(between(style.marks(" × "), factors), " = ", result)
+        return Line(between(style.marks(" × "), map(as_factor, factors)), " = ", result)
 
 
 def words_for(branch: Mapping[str, Any]) -> str:

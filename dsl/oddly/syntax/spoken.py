@@ -25,13 +25,14 @@ CALLS = {
     "len": "the number in {}",
     "max": "the highest of {}",
     "min": "the lowest of {}",
-    "pool": "{}",
     "repeat": "{} tries of {}",
     "draw": "{} drawn from {}",
 }
 QUANTIFIERS = {"all": "for every {1} in {2}, {0}", "any": "for some {1} in {2}, {0}"}
 QUANTIFIERS |= dict.fromkeys(("count", "sum"), "the number of {1} in {2} where {0}")
-CODE = re.compile(r"[][{}]|\b(?!(P|E|Var|SD)\()\w+\(|\b\d*d[\d%F]|\b(if|for \w+ in)\b|//|\.\.|\w\.[^\W\d]")
+CODE = re.compile(
+    r"[][{}]|\b(?!(P|E|Var|SD)\()\w+\(|\b\d*d[\d%F]|\b(if|for \w+ in)\b|, where \w+ =|//|\.\.|\w\.[^\W\d]"
+)
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # English denies a noun with "no" and a verb with "does not". "Not" is understood before any word, so it has the rest.
 NOUN = re.compile(
@@ -41,9 +42,14 @@ NOUN = re.compile(
 VERB = re.compile(
     r"(pass|miss|catch|finish|watch|go)es|(win|lose|score|hit|fail|rain|snow|work|walk|cycle|drive|play|like|own|take"
     r"|swim|run|read|speak|eat|drink|vote|agree|sell|break|open|turn|need|live|get|buy|land"
+    r"|start|end|reach|find|come|leave|stay|pay|use|wear|want|know|show|jam|sink|flower|respond"
     r"|stop|make|smoke|grow|save|arrive|survive|germinate)s"
 )
-HELPERS = {"is": "is not", "was": "was not", "are": "are not", "can": "cannot", "will": "will not", "has": "has no"}
+HELPERS = {"is": "is not", "was": "was not", "are": "are not", "can": "cannot", "will": "will not"}
+# To deny the verb after one of these would say something else: "someone does not win" is not "nobody wins".
+SCOPING = re.compile(
+    r"(some|any|every|no)(one|body|thing)?|all|both|each|either|neither|none|at|exactly|only|one|two|most|and|or|has"
+)
 
 
 def ordinal(number: int) -> str:
@@ -62,6 +68,8 @@ def affirmed(name: str) -> str:
 def denied(name: str) -> str:
     """The words say that a name is false, as in "no rain", "not late" and "amy does not win"."""
     words = affirmed(name).split()
+    if words[1:] and any(SCOPING.fullmatch(word.lower()) for word in words):
+        return f"not ({' '.join(words)})"
     for place, word in enumerate(words):
         verb = VERB.fullmatch(word.lower())
         if denial := HELPERS.get(word) or (verb and f"does not {verb[1] or verb[2]}"):
@@ -127,6 +135,8 @@ def _call(name: str, arguments: Sequence[tree.Argument]) -> str | None:
     match name, values if len(values) == len(arguments) else None:
         case "count", [items, tree.Literal() as sought]:
             return f"the number of {_said(sought)} in {_said(items)}"
+        case "pool", [tree.Dice() as dice]:
+            return _said(dice).removeprefix("the total of ")
         case "len", [tree.Call(function=tree.Name(name="set" | "unique"), arguments=[(None, items)])]:
             return f"the number of kinds in {_said(items)}"
         case _, [tree.Comprehension(key=None, element=test, clauses=[tree.Clause(conditions=()) as clause])]:
@@ -141,7 +151,22 @@ def _call(name: str, arguments: Sequence[tree.Argument]) -> str | None:
 
 def _operand(node: tree.Node) -> str:
     is_compound = isinstance(node, tree.Binary | tree.Comparison | tree.Conditional)
-    return f"({_said(node)})" if is_compound else _said(node)
+    said = _said(node)
+    is_open = _has_clause(node) or (isinstance(node, tree.Call) and " and " in said)
+    return f"({said})" if is_compound or is_open else said
+
+
+def _has_clause(node: tree.Node) -> bool:
+    return isinstance(node, tree.Call) and any(isinstance(x, tree.Comprehension) for _, x in node.arguments)
+
+
+def _within(part: tree.Node, whole: tree.Node) -> str:
+    """A call or dice that become a phrase get brackets, wherever the rest of the whole could seem to belong to it."""
+    said = _said(part)
+    is_phrase = isinstance(part, tree.Call | tree.Dice) and bool(re.match(r"the |\d+ (tries|drawn) ", said))
+    is_arithmetic = isinstance(whole, tree.Binary | tree.Unary) and whole.operator not in ("and", "or")
+    is_open = _has_clause(part) and not isinstance(whole, tree.Call | tree.Show | tree.Assign)
+    return f"({said})" if is_open or (is_phrase and is_arithmetic) else said
 
 
 def _statement(left: tree.Node, relation: str, right: tree.Node) -> str | None:
@@ -173,5 +198,7 @@ def _between(node: tree.Node, signs: dict[str, str], words: dict[tree.Node, str]
     text = edited(node.span, *((part.span, "\0") for part in parts))
     for sign, word in signs.items():
         text = text.replace(sign, word)
-    said = iter((words or {}).get(part) or _said(part) for part in sorted(parts, key=lambda part: part.span.start))
+    said = iter(
+        (words or {}).get(part) or _within(part, node) for part in sorted(parts, key=lambda part: part.span.start)
+    )
     return re.sub("\0", lambda _: next(said), text)
