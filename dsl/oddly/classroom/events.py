@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.handfuls import extreme_of
-from oddly.classroom.notation import one_minus, over, plus, power, times
+from oddly.classroom.notation import figure, one_minus, over, plus, power, times
 from oddly.classroom.terms import Term, both, constant, operation
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
-from oddly.values.value import FALSE, TRUE, Truth
+from oddly.values.value import FALSE, TRUE, Truth, is_symbolic
 
 MOST_OPERANDS = 6
 
@@ -65,7 +65,8 @@ def independence(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         if word == "and":
             return Draft("Independence", "the events are independent, so multiply their chances.", times, uses)
         reason = "the events are independent, so multiply the chances that each fails, and take that from 1."
-        return Draft("Complement", reason, one_minus(times(*(f"({one_minus(x.figure)})" for x in uses))), uses)
+        misses = (figure(1 - x.value) if is_symbolic(x.value) else f"({one_minus(x.figure)})" for x in uses)
+        return Draft("Complement", reason, one_minus(times(*misses)), uses)
     return None
 
 
@@ -115,4 +116,4 @@ def extremes(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def _all(tutor: Tutor, rolls: list[tuple[Experiment, int]], relation: str, mark: Term) -> tuple[list[Derivation], str]:
     uses = [tutor.derive("P", roll.about(operation(relation, roll.term, mark))) for roll, _ in rolls]
     factors = Counter(used.figure for used, (_, count) in zip(uses, rolls) for _ in range(count))
-    return uses, times(*(power(figure, count) for figure, count in factors.items()))
+    return uses, times(*(power(text, count) for text, count in factors.items()))

@@ -79,13 +79,30 @@ class Experiment(NamedTuple):
         expr, unknown = self.term.expr, [part for part in self.term.parts if not part.known]
         if isinstance(expr, core.Op) and len(unknown) == 1:
             inner, outer = unknown[0], partial(_operated, self.term)
-        elif len(expr.free) == 1 and not expr.effects & RANDOM:
-            [name] = expr.free
-            inner, outer = variable(name), partial(_worked_out, self.term, name)
+        elif not expr.effects & RANDOM and (name := self.deciding_roll()):
+            inner, outer = variable(name), partial(self.worked_out, name)
         else:
             return
         for statistic, rule in self.about(inner).opened().statistics():
             yield statistic, lambda value, rule=rule: outer(rule(value))  # type: ignore[misc]
+
+    def deciding_roll(self) -> str | None:
+        """This is the last roll of which all that the term reads is a function, if there is one."""
+        read = set(self.term.expr.free)
+        for name, roll in reversed(list(self.rolls.items())):
+            if read == {name}:
+                return name
+            if name in read and not roll.expr.effects & RANDOM:
+                read = (read - {name}) | roll.expr.free
+        return None
+
+    def worked_out(self, name: str, value: Value) -> Value:
+        """This is the term's value, given that of its deciding roll."""
+        env = {name: value}
+        for other, roll in self.rolls.items():
+            if other != name and roll.expr.free and roll.expr.free <= env.keys() and not roll.expr.effects & RANDOM:
+                env[other] = closure(roll.expr)(env)
+        return closure(self.term.expr)(env)
 
     def as_power(self) -> tuple[Experiment, int]:
         """The pair is what the term raises to a whole power, and that power, which is 1 for any other term."""
@@ -115,10 +132,6 @@ def dependencies(names: Iterable[str], definitions: Mapping[str, Term]) -> set[s
 def _operated(term: Term, value: Value) -> Value:
     assert isinstance(term.expr, core.Op)
     return term.expr.operation.run(*(part.value if part.known else value for part in term.parts))
-
-
-def _worked_out(term: Term, name: str, value: Value) -> Value:
-    return closure(term.expr)({name: value})
 
 
 def body_of_call(call: Term) -> Term:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oddly.classroom.templates import DIE
 from oddly.classroom.vocabulary import vocabulary
-from oddly.syntax.spoken import affirmed, denied, joined, ordinal
+from oddly.syntax.spoken import affirmed, denied, described_as, joined, ordinal
 from oddly.values.notation import printable
 from oddly.values.value import FALSE, TRUE, Map, Value
 
@@ -57,7 +57,7 @@ class Naming(NamedTuple):
             parts = [faces] if _pattern(faces, among) else [[face] for face in faces]
             if len(parts) <= MOST_RECORDS and len(among) > 1:
                 return ", or ".join(self.record(part, among) for part in parts)
-        return f"{self.heading} is {label}"
+        return described_as(self.heading, label.removeprefix("not "), holds=not label.startswith("not "))
 
     def item_name(self, key: Value) -> str:
         return key if type(key) is str else str(self.items.get(key, ""))

@@ -14,7 +14,7 @@ from oddly.classroom.experiments import Experiment
 from oddly.classroom.faces import listed
 from oddly.classroom.handfuls import CARD, Handful, each_of, extreme_of, handful_of, matching, summed_of
 from oddly.classroom.notation import choices, figure, letter_for, one_minus, over, plus, power, series, times
-from oddly.classroom.terms import constant, operation
+from oddly.classroom.terms import constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
 from oddly.ir.nodes import Const
@@ -174,7 +174,7 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             if is_upper:
                 return Draft(family.name, reason, family.beyond(most))
             return Draft(family.name, f"{reason} Take that from 1.", one_minus(family.beyond(most)))
-        if is_upper and others[1:] and len(fitting) >= min(len(others), MOST_WRITTEN) and not family.value:
+        if is_upper and others[1:] and len(fitting) >= min(len(others) + 1, MOST_WRITTEN) and not family.value:
             named = _as_named(question.experiment, statistic)
             below = tutor.derive("P", named.about(operation("<=", named.term, constant(others[-1]))))
             return Draft("Complement", f"take the chance of {others[-1]} or fewer from 1.", one_minus, [below])
@@ -197,10 +197,9 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 
 
 def _as_named(experiment: Experiment, statistic: Experiment) -> Experiment:
-    """The statistic is given as the question has it, by its name or its call, if it is one of the question's parts."""
-    parts = [experiment.about(part) for part in experiment.term.parts if not part.known]
-    is_same = len(parts) == 1 and parts[0].opened().term.spelling == statistic.term.spelling
-    return parts[0] if is_same else statistic
+    """The statistic is given as the question has it, by its name or its call, if it is a roll or one of the parts."""
+    forms = map(experiment.about, [*map(variable, experiment.rolls), *experiment.term.parts])
+    return next((form for form in forms if form.opened().term.spelling == statistic.term.spelling), statistic)
 
 
 def moment(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:

@@ -26,7 +26,8 @@ def naming_of(point: ChoicePoint) -> Naming:
             break
     if is_trial:
         return naming._replace(shown=Map((face, TRUTHS[as_number(face)]) for face in faces))
-    is_table = "{" in naming.name or not all(kind(face) == "number" for face in faces)
+    is_listed = naming.name.startswith("d(") and point.die.weights != dict.fromkeys(range(1, len(faces) + 1), 1)
+    is_table = "{" in naming.name or (faces and is_listed) or not all(kind(face) == "number" for face in faces)
     return naming._replace(name="pick") if is_table and not re.fullmatch(r"\w+(\(\))?", naming.name) else naming
 
 

@@ -118,10 +118,11 @@ def _grouped(tutor: Tutor, question: ClassroomQuestion) -> tuple[list[list[Summa
 def linearity(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     groups, shift = _grouped(tutor, question)
     uses = [_mean(tutor, group[0].part) for group in groups]
-    factors = [group[0].factor * sum(x.copies for x in group) for group in groups]
+    factors = [group[0].factor for group in groups]
+    sizes = [times(figure(abs(group[0].factor)), str(sum(x.copies for x in group))) for group in groups]
 
     def working(*means: str) -> str:
-        signed = [(x, mean if abs(x) == 1 else scaled(figure(abs(x)), mean)) for x, mean in zip(factors, means)]
+        signed = [(x, mean if size == "1" else scaled(size, mean)) for x, size, mean in zip(factors, sizes, means)]
         if is_symbolic(shift):
             signed.append((1, figure(shift)))
         elif shift != 0:

@@ -46,8 +46,7 @@ class Path(NamedTuple):
         """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
         places = [fork.naming.turn for fork, branch in self.turns if branch.words.endswith(f" is {branch.label}")]
         if places == list(range(len(self.turns))):
-            labels = [branch.label for _, branch in self.turns]
-            return (", then " if re.search(",| or ", "".join(labels)) else ", ").join(labels)
+            return ", ".join(f"({x.label})" if re.search(",| or | to ", x.label) else x.label for _, x in self.turns)
         runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.branch.words for turn in self.turns)]
         return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
 
@@ -118,7 +117,12 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
             continue
         working = plus(path.written for path in some)
         if len(fit) == 1 and all(len(path.turns) == 1 for path in paths):
-            return Draft(GIVEN, f"read off the chance for “{fit[0].words}”.", fit[0].turns[0].branch.written)
+            fork, branch = fit[0].turns[0]
+            if fork.point.out_of:
+                return Draft(
+                    "Counting", f"count how many of the {fork.point.out_of} give “{branch.words}”.", branch.written
+                )
+            return Draft(GIVEN, f"read off the chance for “{branch.words}”.", branch.written)
         which = {(True, False): "the path that fits", (False, False): "the one path that does not fit"}
         which |= {(True, True): "each path that fits, and add", (False, True): "each path that does not fit, and add"}
         told = f": {'; or '.join(path.words for path in some)}"

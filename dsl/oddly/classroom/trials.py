@@ -46,6 +46,7 @@ def all_different(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         if not core.is_op(statistic.term.expr, "len"):
             continue
         unique = statistic.about(statistic.term.parts[0]).opened()
+        unique = unique.about(unique.term.parts[0]) if core.is_op(unique.term.expr, "as set") else unique
         handful = handful_of(unique.about(unique.term.parts[0])) if core.is_op(unique.term.expr, "unique") else None
         if not handful or not handful.apart or not 1 < handful.size <= MOST_TRIES:
             return None

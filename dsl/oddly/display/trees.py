@@ -103,7 +103,8 @@ def totals(tree: TreeData, style: Style, *, advises: bool) -> list[Line]:
     lines = [Line("What is not discarded has the chance ", _total(kept, style), ".")] * discards
     if len(groups) == len(leaves) or len(groups) > MOST_TOTALS:
         return lines
-    for group in groups.values():
+    are_numbers = all(type(twig.node["outcome"]) in (int, Fraction) for twig in kept)
+    for group in sorted(groups.values(), key=lambda group: are_numbers and group[0].node["outcome"]):
         spelt = 1 < len(group) <= MOST_TERMS and not any(is_formula(twig.weight) for twig in group)
         line = Line("total for ", group[0].ending(style), ": ")
         if spelt:

@@ -78,6 +78,13 @@ def denied(name: str) -> str:
     return " ".join(["no" if is_noun else "not", *words])
 
 
+def described_as(subject: str, words: str, *, holds: bool = True) -> str:
+    """The words say what the subject is or is not, unless they start with a verb of their own."""
+    if VERB.fullmatch(words.partition(" ")[0]) and " or " not in words:
+        return f"{subject} {words if holds else denied(words)}"
+    return f"{subject} {'is' if holds else 'is not'} {words}"
+
+
 def spoken(text: str) -> str:
     """The text is an expression, after any assignments that it needs. Those are then told last."""
     try:
@@ -178,7 +185,7 @@ def _statement(left: tree.Node, relation: str, right: tree.Node) -> str | None:
         case tree.Binary(operator="%", left=x, right=tree.Literal() as divisor), "==" | "!=", tree.Literal(value=0):
             return f"{_operand(x)} {verb} a multiple of {_said(divisor)}"
         case (_, "==" | "!=", tree.Literal(value=str()) | tree.ListOf()):
-            return f"{_operand(left)} {verb} {_said(right)}"
+            return described_as(_operand(left), _said(right), holds=relation == "==")
         case _, "in" | "not in", tree.Range(first=first, last=last):
             return f"{_operand(left)} {verb} {_said(first)} to {_said(last)}"
         case _, "in" | "not in", tree.ListOf(items=(_, *_) as items):
