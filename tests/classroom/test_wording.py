@@ -33,8 +33,15 @@ WORKINGS = [
     ("a = d3; b = d3; gap = abs(a - b)", "P(gap == 1)", "1 2 3 1 0 1 2 2 1 0 1"),
     ("X = binomial(20, 0.85)", "E(75 * max(X - 18, 0))", "X = 19 0.136798… 75"),
     ("share = sum(repeat(15, flip(0.3))) / 15", "variance(share)", "= (1/15)² × 3.15 = 0.014"),
-    ("coins = draw(3, {10: 4, 20: 3, 50: 2})", "P(sum(coins) >= 80)", "and add: 10, 10; or 10, 20, not 50;"),
-    ("pumps = [flip(0.9), flip(0.8), flip(0.7)]", "P(count(pumps) > 1)", "2nd try succeeds 0.9 × 0.8 1st try"),
+    ("coins = draw(3, {10: 4, 20: 3, 50: 2})", "P(sum(coins) >= 80)", "and add: 20, 50; or 50, not 10;"),
+    ("pumps = [flip(0.9), flip(0.8), flip(0.7)]", "P(count(pumps) > 1)", "success, then failure, then success"),
+    ("def pin = d{up: 3, down: 2}", '350 * P(pin == "down")', "= 350 × 2/5 = 140"),
+    ("a, b, c = deal(3, 1..7)", "P(a < b < c)", "each of the 35 sets of 3, in 1 of its orders"),
+    ("", "P(d400 % 2 == 0)", "200 fit: 2, 4, 6, …, 400."),
+    ("rank, suit = d(standard_deck)", 'P(rank > 12 and suit == "clubs")', "where rank is 13 or 14 and suit is clubs"),
+    ("bad = repeat(8, flip(5%))", "E(9 if any(bad) else 1)", "at least one of bad 0.336579… 9"),
+    ("x = 0; for i in 1..4 { x += 1 if d6 > 4 else -1 }", "P(x == 0)", "= 6 × 4/6 × 4/6 × 2/6 × 2/6"),
+    ("", "P(count(poisson(0.8) == 0 for i in 1..4) == 3)", "C(4, 3) × 0.449328…³ × (1 − 0.449328…)"),
     ("", "P(poisson(2) >= 1 and poisson(2) != 1)", "P(poisson(2) != 1) = 1 − e⁻² × 2 = 0.729329…"),
     ("", "P(count(repeat(3, flip(exp(-2)))) == 2)", "3 × (e⁻²)² × (1 − e⁻²)"),
     ("symbol n", "E(d6 + n)", "= 7/2 + n"),
@@ -145,6 +152,11 @@ def test_percentages_are_for_chances_alone(command):
     assert endings == ["75%", "0.5"]
 
 
+def test_arithmetic_with_a_roll_in_it_is_refused():
+    with pytest.raises(oddly.OddlyError, match="a roll outside its queries"):
+        oddly.evaluate("explain(d6 * P(d2 == 1))")
+
+
 def test_a_limit_that_matters_is_not_ignored():
     program = "n = 0; while d1000 != 1 and n < 200 { n += 1 }; explain(E(n))"
     assert not any(step["is_near"] for step in oddly.evaluate(program).data["steps"])
@@ -167,12 +179,12 @@ def test_the_method_is_never_a_count_of_steps():
         ("P(n % 3 == 0 or n % 2 != 0)", "P(n is a multiple of 3 or n is not even)"),
         ("P(x in A | B given not (c == 'H'))", "P(x is in A ∪ B | c is not H)"),
         ("P(2d6 >= 10)", "P(the total of 2 dice ≥ 10)"),
-        ('P("red" in hand)', "P(at least one red in hand)"),
+        ('P("red" in hand)', "P(red is in hand)"),
         ("P(all(x > 1 for x in hand))", "P(for every x in hand, x > 1)"),
         ('E(count(draw(2, {red: 3, blue: 2}), "red"))', "E(the number of red in 2 drawn from 3 red and 2 blue)"),
         ("P(max(a + 1, b) in 2..4)", "P((the highest of (a + 1) and b) is 2 to 4)"),
         ('P(learner != "fails twice")', "P(learner does not fail twice)"),
-        ("P(6 in pool(4d6))", "P(at least one 6 in 4 dice)"),
+        ("P(6 in pool(4d6))", "P(6 is in 4 dice)"),
         ("E(max(a, b)^2 + 1)", "E((the highest of a and b)² + 1)"),
         ("P(all(x > 1 for x in xs) or b)", "P((for every x in xs, x > 1) or b)"),
         ("P(not someone_wins)", "P(not (someone wins))"),

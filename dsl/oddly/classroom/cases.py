@@ -9,7 +9,7 @@ from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck, Term, constant, operation, variable
 from oddly.classroom.tutor import ClassroomQuestion, Derivation, Draft, Tutor
 from oddly.ir import core
-from oddly.ir.nodes import RANDOM, fresh, shown_name
+from oddly.ir.nodes import RANDOM, Var, fresh, shown_name
 from oddly.syntax.spoken import without_code
 from oddly.values.value import FALSE, TRUE, Value
 
@@ -30,7 +30,7 @@ def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     opened = experiment.opened()
     if exponent == 1 and len(opened.rolls) == 1 and not opened.term.expr.effects & RANDOM:  # a function of one roll
         [name] = opened.rolls
-        if all(type(face) is int for face in tutor.table(opened.about(variable(name)))):
+        if isinstance(opened.term.expr, core.If) or set(map(type, tutor.table(opened.about(variable(name))))) == {int}:
             return by_cases(tutor, question)
     if not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
         return None
@@ -43,12 +43,15 @@ def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = False) -> Draft | None:
     """The faces that leave the same question behind are one case."""
     experiment, term = question.experiment, question.experiment.term
-    if isinstance(term.expr, core.If) and not experiment.behind(term.parts[0]):
-        named = variable(name := fresh())
-        experiment = Experiment({name: term.parts[0], **experiment.rolls}, term.having([named, *term.parts[1:]]))
-    if not experiment.rolls:
+    name, rolls = next(iter(experiment.rolls), ""), experiment.rolls
+    if isinstance(term.expr, core.If) and not isinstance(term.parts[0].expr, Var):
+        switch, *sides = term.parts
+        if all(experiment.independent([switch, side]) for side in sides):
+            name = fresh()
+            experiment = Experiment({**rolls, name: switch}, term.having([variable(name), *sides]))
+    if not name:
         return None
-    name, roll = next(iter(experiment.rolls.items()))
+    roll = experiment.rolls[name]
     first = experiment.about(variable(name) if shown_name(name) else roll)
     if len(table := tutor.table(first)) > MOST_FACES:
         return None

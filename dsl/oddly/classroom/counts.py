@@ -1,6 +1,7 @@
 """These rules count equally likely cases. A count is shown only with the way that it was made."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -15,7 +16,7 @@ from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Rows, Tutor
 from oddly.engine.states import State
 from oddly.ir import core
 from oddly.maths.law import Lost
-from oddly.syntax.spoken import affirmed, joined
+from oddly.syntax.spoken import affirmed, joined, spoken
 from oddly.values.comparisons import outcome_order
 from oddly.values.value import FALSE, TRUE, Truth, Value
 
@@ -26,13 +27,13 @@ WIDEST_TABLE = 8
 
 
 def _cases(tutor: Tutor, experiment: Experiment) -> tuple[ChoicePoint, dict[State, Value]]:
-    """Each way that the dice can fall is mapped to its outcome. All must have as many fair dice, of as many faces."""
+    """Each way that the dice can fall is mapped to its outcome. All must have as many fair rolls, of as many faces."""
     start = tutor.die_by_die(experiment)
     if not isinstance(start, ChoicePoint):
         raise Stuck
     level, cases = dict[State, ChoicePoint]({(): start}), dict[State, Value]()
     while level:
-        sides = {len(point.next) if is_fair(point) else 0 for point in level.values()}
+        sides = {len(point.next) if len(point.next) == point.die.total else 0 for point in level.values()}
         if cases or len(sides) > 1 or not 0 < len(level) * max(sides) <= MOST_CASES:
             raise Stuck
         ways = {(*way, face): then for way, point in level.items() for face, then in point.next.items()}
@@ -42,8 +43,8 @@ def _cases(tutor: Tutor, experiment: Experiment) -> tuple[ChoicePoint, dict[Stat
 
 
 def is_fair(point: ChoicePoint) -> bool:
-    """A roll is fair if its faces are equally likely. A second card is left to the tree, as 3 of the 51 that remain."""
-    return len(point.die.weights) == point.die.total > 1 and not point.gone
+    """A roll is fair if its faces are equally likely."""
+    return len(point.die.weights) == point.die.total > 1
 
 
 def _among(question: ClassroomQuestion, start: ChoicePoint, cases: dict[State, Value]) -> str:
@@ -58,10 +59,13 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     if not fit or not miss:
         return Draft("Counting", f"{among}, {'all fit' if fit else 'none fits'}.", over(str(len(fit)), str(len(cases))))
     if len(fit[0]) == 1:
-        faces = listed([face for (face,) in fit], [face for (face,) in cases], MOST_VALUES)
-        reason = f"{among}, {len(fit):,} {'fit' if fit[1:] else 'fits'}: {faces}."
+        faces, every = [face for (face,) in fit], [face for (face,) in cases]
+        which = ": " + re.sub(" or (one of )?", " and ", listed(faces, every, MOST_VALUES))
+        if keys_of(every):
+            which = f", {naming_of(start).of_some(faces, every)}"
+        reason = f"{among}, {len(fit):,} {'fit' if fit[1:] else 'fits'}{which}."
         return Draft("Counting", reason, over(str(len(fit)), str(len(cases))))
-    for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns):
+    for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns, _by_orders):
         for ways in (fit, miss):
             if counted := count(start, ways):
                 verb = (("fits", "fit") if ways is fit else ("does not fit", "do not fit"))[len(ways) > 1]
@@ -75,9 +79,8 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
 def _sample_space(tutor: Tutor, question: ClassroomQuestion, cases: dict[State, Value]) -> Rows:
     """Two small rolls get a table of the number that the question is about, with the first roll down the side."""
     for statistic, _ in question.experiment.statistics() if len(next(iter(cases))) == 2 else ():
-        if question.kind == "P" and core.is_op(
-            statistic.term.expr, "%"
-        ):  # a remainder is only a way to ask for a multiple
+        # A remainder is only a way to ask for a multiple.
+        if question.kind == "P" and core.is_op(statistic.term.expr, "%"):
             continue
         try:
             start, values = _cases(tutor, statistic)
@@ -144,6 +147,17 @@ def _by_patterns(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | Non
     return (joined(words, "and"), plus(terms)) if 0 < len(patterns) <= MOST_LISTED // 2 else None
 
 
+def _by_orders(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
+    """Only the order matters if every set of different faces fits in as many orders, as a rising run does in one."""
+    sets, size = Counter(map(frozenset, ways)), len(ways[0])
+    orders = set(sets.values())
+    if len(orders) > 1 or set(map(len, sets)) != {size} or len(sets) != math.comb(len(start.next), size):
+        return None
+    count = orders.pop()
+    words = f"each of the {len(sets):,} sets of {size}, in {count} of its orders"
+    return words, scaled(f"comb({len(start.next)}, {size})", str(count))
+
+
 def average(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     start, cases = _cases(tutor, question.asked)
     counts = Counter(sorted(cases.values(), key=outcome_order))
@@ -194,17 +208,15 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     def added(faces: Iterable[Value]) -> str:
         return plus(figure(weights[face]) for face in faces)
 
-    def where(some: list[Value], among: Iterable[Value]) -> str:
-        label, words = naming.told([some, [face for face in among if face not in some]])[0]
-        words = label if keys_of(outcomes) and words.startswith(f"{naming.heading} is ") else words
-        return f"where {words}" if " is " in words else f"with “{words}”"
-
     whole = added(kept) if is_narrowed else str(start.out_of or "")
-    of_whole = f"the {numeral(sum(weights[face] for face in kept))}"
-    of_whole += f" {where(kept, outcomes)}" if is_narrowed else " in all"
+    of_whole = f"the {spoken(numeral(sum(weights[face] for face in kept)))}"
+    of_whole += f" {naming.of_some(kept, outcomes)}" if is_narrowed else " in all"
     table = _two_way(naming, weights)
     if question.kind != "P":
-        working = plus(scaled(_values(tutor, question)((face,)), figure(weights[face])) for face in kept)
+        written, values = _values(tutor, question), Counter[str]()
+        for face in kept:
+            values[written((face,))] += weights[face]
+        working = plus(scaled(value, figure(weight)) for value, weight in values.items())
         reason = f"multiply each value by its {'count' if start.out_of else 'chance'}, and add."
         reason += f" Divide by {of_whole}." * bool(whole)
         return Draft("Definition", reason, over(working, whole) if whole else working, table=table)
@@ -212,14 +224,14 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         return None
     if start.out_of:
         count = sum(weights[face] for face in fit)
-        reason = f"of {of_whole}, there {'is' if count == 1 else 'are'} {count} {where(fit, kept)}."
+        reason = f"of {of_whole}, there {'is' if count == 1 else 'are'} {count} {naming.of_some(fit, kept)}."
         return Draft("Counting", reason, over(added(fit), whole), table=table)
     if is_narrowed:
-        reason = f"of {of_whole}, take the share {where(fit, kept)}."
+        reason = f"of {of_whole}, take the share {naming.of_some(fit, kept)}."
         return Draft("Conditioning", reason, over(added(fit), whole), table=table)
     if len(fit) == 1:
-        return Draft(GIVEN, f"read off the chance {where(fit, kept)}.", numeral(weights[fit[0]]))
-    return Draft("Addition", f"add the chances {where(fit, kept)}.", added(fit), table=table)
+        return Draft(GIVEN, f"read off the chance {naming.of_some(fit, kept)}.", numeral(weights[fit[0]]))
+    return Draft("Addition", f"add the chances {naming.of_some(fit, kept)}.", added(fit), table=table)
 
 
 def _two_way(naming: Naming, weights: Mapping[Value, Value]) -> Rows:

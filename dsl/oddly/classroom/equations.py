@@ -88,7 +88,7 @@ def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Dra
     parts = list(components(list(rows), targets))
     has_cycle = bool(on_cycles(list(rows), targets))
     decides, start = any(map(is_decision, rows)), next(iter(rows))
-    if has_cycle and decides:
+    if (has_cycle and decides) or not (decides or any(map(targets, rows))):
         raise Stuck
     values = _solved(rows) if has_cycle else _backwards(question.kind, {state: rows[state] for [state] in parts})
     meanings, indices = _meanings(members)

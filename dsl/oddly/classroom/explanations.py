@@ -18,7 +18,7 @@ from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.graph import Reject
-from oddly.ir.nodes import ASKS, Expr
+from oddly.ir.nodes import Expr, is_chancy
 from oddly.lower.experiments import graph_of
 from oddly.syntax.quotes import quoted
 from oddly.syntax.spoken import joined
@@ -30,12 +30,12 @@ from oddly.values.value import TRUTHS, Map, Value, is_symbolic
 MOST_METHODS = 3
 RULES: dict[str, list[Rule]] = {
     "P": [
-        events.complement,
         events.independence,
         paths.short_tree,
+        families.chance,
+        events.complement,
         events.addition,
         events.extremes,
-        families.chance,
         trials.one_hand,
         trials.all_different,
         counts.one_roll,
@@ -82,6 +82,8 @@ def _rules(question: ClassroomQuestion) -> Iterable[Rule]:
 def explanation(request: core.Query, env: Env) -> Map:
     """The map has the `question` and its `answer`, with the `steps` to it, or with none and the engine's `method`."""
     run, meter, subject = current(), budget(), request.subject
+    if is_chancy(subject):
+        raise OddlyError("This has a roll outside its queries, so it is no one number.", None, subject.span)
     with setting(CURRENT, Run(run.call, run.answer, Memo(), run.assumed)):  # what is remembered shows no method
         meter.methods = {}
         answer = closure(subject)(env)
@@ -130,7 +132,7 @@ def _queries(expr: Expr) -> Iterator[Expr]:
 
 
 def _arithmetic(expr: Expr, figures: dict[Expr, str], env: Env) -> str:
-    if expr in figures or not expr.effects & ASKS:
+    if expr in figures or not any(_queries(expr)):
         return figures.get(expr) or figure(closure(expr)(env))
     assert isinstance(expr, core.Op)
     left, right = (_arithmetic(part, figures, env) for part in expr.parts)

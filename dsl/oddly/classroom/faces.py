@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddly.classroom.templates import DIE
 from oddly.classroom.vocabulary import vocabulary
 from oddly.syntax.spoken import affirmed, denied, described_as, joined, ordinal
 from oddly.values.notation import printable
@@ -21,18 +20,15 @@ MOST_RECORDS = 3  # that are told one by one
 class Naming(NamedTuple):
     """A roll has a `name`, and its `turn` from 0 if it is one of several. The person may have names for its `items`.
 
-    The words may be about what each face is `shown` as, and not about the face itself.
+    The words may be about what each face is `shown` as, and not about the face itself. The name `is_own` if it is that
+    of a variable, or of a function that takes nothing.
     """
 
     name: str
     turn: int | None = None
     items: Map = Map()
     shown: Map = Map()
-
-    @property
-    def is_own(self) -> bool:
-        """The name is the person's own if it is that of a variable, or of a function that takes nothing."""
-        return bool(re.fullmatch(rf"(?!{DIE}|(roll|die|draw|pick)$)[^\W\d]\w*(\(\))?", self.name))
+    is_own: bool = False
 
     @property
     def heading(self) -> str:
@@ -44,6 +40,14 @@ class Naming(NamedTuple):
         groups = [list(dict.fromkeys(self.shown.get(face, face) for face in group)) for group in groups]
         among = [face for group in groups for face in group]
         return [(label, self.words(group, among, label)) for group, label in zip(groups, described(groups))]
+
+    def of_some(self, faces: Sequence[Value], among: Collection[Value]) -> str:
+        """The words pick out some faces from others, as "where colour is red" and "with “late”" do."""
+        label, words = self.told([faces, [face for face in among if face not in faces]])[0]
+        if label == "anything else":
+            words = self.words(faces, among, label := listed(faces, among))
+        words = label if type(faces[0]) is tuple and words.startswith(f"{self.heading} is ") else words
+        return f"where {words}" if " is " in words else f"with “{words}”"
 
     def words(self, faces: Sequence[Value], among: Collection[Value], label: str) -> str:
         if list(faces) in ([TRUE], [FALSE]):
@@ -94,6 +98,8 @@ def listed(faces: Sequence[Value], among: Collection[Value], most: int = MOST_NA
         runs = [[x for _, x in run] for _, run in itertools.groupby(enumerate(sorted(faces)), lambda p: p[1] - p[0])]
         groups = [group for run in runs for group in ([run] if run[2:] else [[face] for face in run])]
         words = [f"{group[0]} to {group[-1]}" if group[1:] else str(group[0]) for group in groups]
+        if len(words) > max(most // 2, MOST_NAMED) and len({b - a for a, b in itertools.pairwise(sorted(faces))}) == 1:
+            return ", ".join([*words[:3], "…", words[-1]])
     elif len(faces) > 1 and (pattern := _pattern(faces, among)):
         every = [column(among, key) for key in keys_of(among)]
         is_clear = len({x for items in every for x in items}) == sum(map(len, every))  # no value is in two places
@@ -102,14 +108,14 @@ def listed(faces: Sequence[Value], among: Collection[Value], most: int = MOST_NA
     else:
         groups, words = [[face] for face in faces], list(map(word_for, faces))
     if len(words) > most:
-        words[most - 1 :] = [f"one of {sum(map(len, groups[most - 1 :]))} more"]
+        words[MOST_NAMED - 1 :] = [f"one of {sum(map(len, groups[MOST_NAMED - 1 :]))} more"]
     return joined(words)
 
 
 def word_for(face: Value) -> str:
     """Text loses its quotes, unless it could be taken for a number. A list of such words loses its square brackets."""
-    if type(face) is tuple and 1 < len(face) <= MOST_NAMED and str in map(type, face):
-        return f"({', '.join(map(word_for, face))})"
+    if type(face) is tuple and len(face) <= MOST_NAMED and (not face or str in map(type, face)):
+        return f"({', '.join(map(word_for, face)) or 'nothing'})"
     is_word = type(face) is str and len(face) <= LONG_LABEL and re.fullmatch(r"(?![-\d./]+$)\S(.*\S)?", face)
     return printable(affirmed(face) if face.isidentifier() else face) if is_word else vocabulary().spelt(face)
 

@@ -25,6 +25,7 @@ from oddly.values.value import FALSE, TRUE, TRUTHS, Value
 MOST_WRITTEN = 4  # terms in a row, beyond which they become a series
 MOST_TERMS, LONGEST_SERIES = 10, 1000
 MOST_TRIES = 10_000
+SHORT_CHANCE = 9  # letters
 
 
 class Family(NamedTuple):
@@ -83,6 +84,8 @@ def _binomial(tutor: Tutor, handful: Handful, chance: Value, is_event: bool) -> 
     size, uses = handful.size, [tutor.derive("P", handful.item)] if is_event else []
     hit = uses[0].figure if uses else figure(chance)
     miss = figure(1 - chance, int(out_of) if (out_of := hit.rpartition("/")[2]).isdigit() else None)
+    is_short = len(hit) <= SHORT_CHANCE and "(" not in hit
+    miss = miss if is_short or not uses else f"({one_minus(hit)})"
 
     def term(k: int | str) -> str:
         return times("1" if k == size else choices(size, k), power(hit, k), power(miss, _less(size, k)))
@@ -91,7 +94,8 @@ def _binomial(tutor: Tutor, handful: Handful, chance: Value, is_event: bool) -> 
         "E": ("the mean is np", f"{size} * {hit}"),
         "variance": ("the variance is np(1 − p)", f"{size} * {hit} * {miss}"),
     }
-    about = f"count the successes in {size} independent tries, each with the chance {hit}"
+    about = f"count the successes in {size} independent tries, each with "
+    about += f"the chance {spoken(hit)}" if is_short or not uses else "that chance"
     return Family("Binomial", about, 0, size, term, moments, uses)
 
 
@@ -133,7 +137,7 @@ def _poisson(tutor: Tutor, statistic: Experiment) -> Family | None:
         return top if k in (0, 1) else f"{top} / factorial({k})"
 
     moments = {"E": ("that is its mean", mean), "variance": ("its variance equals its mean", mean)}
-    return Family("Poisson", f"the count has the mean {added}{mean}", 0, math.inf, term, moments)
+    return Family("Poisson", f"the count has the mean {added}{spoken(mean)}", 0, math.inf, term, moments)
 
 
 def _geometric(tutor: Tutor, statistic: Experiment) -> Family | None:

@@ -21,8 +21,9 @@ def naming_of(point: ChoicePoint) -> Naming:
             if not faces or not all(place in point.settled[face] for face in faces):
                 break
             shown = {face: point.settled[face][place] for face in faces}
-            if not naming.is_own and (is_trial or all(type(x) in (str, Truth) for x in shown.values())):
-                return Naming(name, shown=Map(shown.items())) if ATOMS.issuperset(map(type, shown.values())) else naming
+            telling = ATOMS if is_trial else {str, Truth}
+            if not naming.is_own and naming.turn is None and telling.issuperset(map(type, shown.values())):
+                return Naming(name, shown=Map(shown.items()), is_own=True)
             break
     if is_trial:
         return naming._replace(shown=Map((face, TRUTHS[as_number(face)]) for face in faces))
@@ -46,7 +47,7 @@ def _receivers(point: ChoicePoint, place: int) -> dict[int | None, str]:
 def _own_naming(point: ChoicePoint) -> Naming:
     """A roll is named after the variable that gets its face, or else the outermost text that stands for it alone."""
     roll, results = point.roll
-    site, noun, turn = roll, "", point.place
+    site, noun, turn, items = roll, "", point.place, Map()
     outer = point.frames[-2][0]
     if turn is not None:
         noun = "draw"
@@ -61,9 +62,10 @@ def _own_naming(point: ChoicePoint) -> Naming:
         if isinstance(roll, core.Draw) and turn is not None:  # its cards are sorted before they get their names
             break
         if (key := point.place if turn is None else turn) in names:
-            return Naming(names[key])
+            return Naming(names[key], is_own=True)
         if names and key is None:
-            return Naming(noun or _text(site, point), items=Map(names.items()))
+            items = Map(names.items())
+            break
         if isinstance(frame, PendingCall):
             if not isinstance(frame.graph.code[frame.place], Return):
                 break
@@ -75,7 +77,9 @@ def _own_naming(point: ChoicePoint) -> Naming:
             site = frame.expr if turn is None else site
         elif not (frame.expr is roll or _passes_on(frame.expr, inner[0])):
             break
-    return Naming(noun or _text(site, point), turn)
+    name = noun or _text(site, point)
+    is_own = not noun and isinstance(site, core.Call) and name.removesuffix("()") == site.function.name
+    return Naming(name, turn, items, is_own=is_own)
 
 
 def _lists_like_calls(expr: Expr) -> bool:

@@ -183,7 +183,7 @@ def product(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             factors, rule, reason = term.parts, "Independence", "the factors are independent, so multiply their means."
         case core.Roll(suffixes=()) if not term.parts[0].known:
             factors = term.parts[0], one_die(term)
-            rule, reason = "Linearity", "multiply the mean number of dice by the mean of one."
+            rule, reason = "Linearity", "multiply the mean number of rolls by the mean of one."
         case _:
             return None
     if not experiment.independent(factors):

@@ -44,10 +44,14 @@ class Path(NamedTuple):
     @property
     def words(self) -> str:
         """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
-        places = [fork.naming.turn for fork, branch in self.turns if branch.words.endswith(f" is {branch.label}")]
-        if places == list(range(len(self.turns))):
-            return ", ".join(f"({x.label})" if re.search(",| or | to ", x.label) else x.label for _, x in self.turns)
-        runs = [(words, len(list(run))) for words, run in itertools.groupby(turn.branch.words for turn in self.turns)]
+        words = [branch.words for _, branch in self.turns]
+        if [fork.naming.turn for fork, _ in self.turns] == list(range(len(self.turns))):
+            if all(branch.words.endswith(f" is {branch.label}") for _, branch in self.turns):
+                return ", ".join(
+                    f"({x.label})" if re.search(",| or | to ", x.label) else x.label for _, x in self.turns
+                )
+            words = [{"succeeds": "success", "fails": "failure"}.get(x.partition(" try ")[2], x) for x in words]
+        runs = [(text, len(list(run))) for text, run in itertools.groupby(words)]
         return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
 
 
@@ -112,10 +116,10 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
     elif sum(path.chance for path in miss) == 1 - question.value:
         fit = _leaving(miss, paths)
     sides = [(fit, question.value), (miss, 1 - question.value)]
-    for some, chance in reversed(sides) if len(miss) < len(fit) else sides:
+    for some, chance in reversed(sides) if 2 * len(miss) <= len(fit) else sides:
         if not 0 < len(some) <= MOST_PATHS or sum(path.chance for path in some) != chance:
             continue
-        working = plus(path.written for path in some)
+        working = _added(some)
         if len(fit) == 1 and all(len(path.turns) == 1 for path in paths):
             fork, branch = fit[0].turns[0]
             if fork.point.out_of:
@@ -132,6 +136,18 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
             return Draft("Tree", reason, working, table=table)
         return Draft("Complement", f"{reason} Take that from 1.", one_minus(working), table=table)
     return None
+
+
+def _added(paths: list[Path]) -> str:
+    """Paths with the same chances in another order are counted, if they are more than two."""
+    alike: dict[tuple[str, ...], list[Path]] = {}
+    for path in paths:
+        alike.setdefault(tuple(sorted(turn.branch.written for turn in path.turns)), []).append(path)
+    return plus(
+        text
+        for group in alike.values()
+        for text in ([scaled(str(len(group)), group[0].written)] if group[2:] else [path.written for path in group])
+    )
 
 
 def _leaving(some: list[Path], paths: list[Path]) -> list[Path]:

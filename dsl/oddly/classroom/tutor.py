@@ -225,8 +225,11 @@ def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
     step = DerivationStep(
         *draft[:2], draft.table, draft.equations, quantity, formula, working, value, written, draft.is_near
     )
-    earlier = (step for used in draft.uses for step in used.steps if step.rule != GIVEN)
-    steps = tuple(dict.fromkeys([*earlier, step]))
+    earlier: dict[object, DerivationStep] = {}
+    for x in (x for used in draft.uses for x in used.steps if x.rule != GIVEN):
+        # A step is shown once, even if it comes again under another name that no formula can use.
+        earlier.setdefault((x.reason, x.working, x.value, _is_brief(x.quantity) and x.quantity), x)
+    steps = (*earlier.values(), step)
     short = len(steps) <= MOST_STEPS and len(re.sub(r"\d+", "0", working)) <= LONGEST_WORKING
     return Derivation(value, steps) if short and is_right(step) else None
 

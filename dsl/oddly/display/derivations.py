@@ -85,7 +85,8 @@ def _step(data: Mapping[str, Any], place: int, style: Style) -> ShownStep:
         for written in sorted(long, key=len, reverse=True):
             # It must be a whole operand, and a sum is one only in brackets.
             whole = rf"(?<![\w)])\({re.escape(written)}\)"
-            whole += rf"|(?<![^ (]){re.escape(written)}(?![^ )])" * (" " not in written)
+            after = " )^" if re.fullmatch(r"[\d.]+|exp\([^()]*\)", written) else " )"
+            whole += rf"|(?<![^ (]){re.escape(written)}(?![^{after}])" * (" " not in written)
             source = re.sub(whole, f"({long[written]})" if long[written][0] == "-" else long[written], source)
         return source
 

@@ -8,7 +8,7 @@ from oddly.base.advice import TRY_A_RULE
 from oddly.ir import core
 from oddly.ir.arguments import by_signature, several
 from oddly.ir.core import Let, Op, Query
-from oddly.ir.nodes import ASKS, Const, Expr, Var, fresh, is_chancy
+from oddly.ir.nodes import Const, Expr, Var, fresh, is_chancy
 from oddly.lower.decisions import OWNERS, decision
 from oddly.lower.names import FORMS, Known
 from oddly.lower.scope import Scope
@@ -118,8 +118,9 @@ def _has_working(expr: Expr) -> bool:
     """An expression has working if it is a query for one number, or arithmetic on such queries and plain numbers."""
     if isinstance(expr, Query):
         return expr.kind in EXPLAINED
-    asking = [part for part in expr.parts if part.effects & ASKS]
-    is_arithmetic = core.is_op(expr, "+", "-", "*", "/", "^") and len(expr.parts) == 2 and not is_chancy(expr)
+    # Effects cannot be asked for yet, since the functions that it calls are not linked.
+    asking = [part for part in expr.parts if any(isinstance(node, Query) for node in part.walk())]
+    is_arithmetic = core.is_op(expr, "+", "-", "*", "/", "^") and len(expr.parts) == 2
     return is_arithmetic and bool(asking) and all(map(_has_working, asking))
 
 

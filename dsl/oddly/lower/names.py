@@ -134,7 +134,7 @@ FORMS = {
         "question",
         "Shows the working behind a `P`, `E`, `variance`, `sd`, `best` or `least`, with each line checked."
         "\n\n> explain(P(d6 > 4))"
-        "\n1. Counting: of the 6 equally likely outcomes, 2 fit: 5 or 6."
+        "\n1. Counting: of the 6 equally likely outcomes, 2 fit: 5 and 6."
         "\n     P(d6 > 4) = 2/6 = 1/3",
     ),
     "pool": (

@@ -25,6 +25,8 @@ CALLS = {
     "len": "the number in {}",
     "max": "the highest of {}",
     "min": "the lowest of {}",
+    "any": "at least one of {}",
+    "all": "all of {}",
     "repeat": "{} tries of {}",
     "draw": "{} drawn from {}",
 }
@@ -42,7 +44,7 @@ NOUN = re.compile(
 VERB = re.compile(
     r"(pass|miss|catch|finish|watch|go)es|(win|lose|score|hit|fail|rain|snow|work|walk|cycle|drive|play|like|own|take"
     r"|swim|run|read|speak|eat|drink|vote|agree|sell|break|open|turn|need|live|get|buy|land"
-    r"|start|end|reach|find|come|leave|stay|pay|use|wear|want|know|show|jam|sink|flower|respond"
+    r"|start|end|reach|find|come|leave|stay|pay|use|wear|want|know|show|jam|say|sink|flower|respond"
     r"|stop|make|smoke|grow|save|arrive|survive|germinate)s"
 )
 HELPERS = {"is": "is not", "was": "was not", "are": "are not", "can": "cannot", "will": "will not"}
@@ -113,12 +115,18 @@ def _said(node: tree.Node) -> str:
             return f"{affirmed(name)}'s {affirmed(field)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=int(place))):
             return f"{ordinal(place + 1)} of {affirmed(name)}"
+        case tree.Index(container=tree.Name(name=name), key=key) if key.span.text == "-1":
+            return f"last of {affirmed(name)}"
+        case tree.Dice(count=None, faces=tree.Faces(), suffixes=()):
+            return "one pick"
         case tree.Dice(count=None | tree.Literal() as count, faces=tree.Literal(value=int(faces)), suffixes=()):
             sided = "" if faces == 6 else f"{faces}-sided "
             return f"the total of {count.value} {sided}dice" if count and count.value != 1 else f"one {sided}die"
         case tree.ListOf(items=items):
             return f"({', '.join(map(_said, items))})"
-        case tree.MapOf(pairs=pairs) if all(isinstance(x, tree.Literal) and type(x.value) is int for _, x in pairs):
+        case tree.MapOf(pairs=pairs) if all(
+            [type(getattr(x, "value", None)) for x in pair] == [str, int] for pair in pairs
+        ):
             return joined([f"{_said(count)} {_said(kind)}" for kind, count in pairs] or ["{}"], "and")
         case tree.Call(function=tree.Name(name=name), arguments=arguments) if said := _call(name, arguments):
             return said
@@ -170,7 +178,9 @@ def _has_clause(node: tree.Node) -> bool:
 def _within(part: tree.Node, whole: tree.Node) -> str:
     """A call or dice that become a phrase get brackets, wherever the rest of the whole could seem to belong to it."""
     said = _said(part)
-    is_phrase = isinstance(part, tree.Call | tree.Dice) and bool(re.match(r"the |\d+ (tries|drawn) ", said))
+    is_phrase = isinstance(part, tree.Call | tree.Dice) and bool(
+        re.match(r"the |all of |at least |\d+ (tries|drawn) ", said)
+    )
     is_arithmetic = isinstance(whole, tree.Binary | tree.Unary) and whole.operator not in ("and", "or")
     is_open = _has_clause(part) and not isinstance(whole, tree.Call | tree.Show | tree.Assign)
     return f"({said})" if is_open or (is_phrase and is_arithmetic) else said
@@ -190,8 +200,6 @@ def _statement(left: tree.Node, relation: str, right: tree.Node) -> str | None:
             return f"{_operand(left)} {verb} {_said(first)} to {_said(last)}"
         case _, "in" | "not in", tree.ListOf(items=(_, *_) as items):
             return f"{_operand(left)} {verb} {joined([_said(item) for item in items])}"
-        case tree.Literal(), "in" | "not in", _:
-            return f"{'no' if relation == 'not in' else 'at least one'} {_said(left)} in {_operand(right)}"
         case _, "in" | "not in", _:
             return f"{_operand(left)} {verb} in {_said(right)}"
     return None
