@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from oddly.classroom.experiments import Experiment
 from oddly.classroom.faces import listed
+from oddly.classroom.futures import forks_after, future_of
 from oddly.classroom.notation import figure, numeral, plus, power, scaled
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck, Term, constant, operation, variable
@@ -19,9 +20,12 @@ MOST_FACES = 200
 
 def by_branches(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """A mean that branches into further rolls, as the damage of an attack does, is taken by cases before all else."""
-    term = question.experiment.term
-    branches = isinstance(term.expr, core.If) and not (term.parts[1].known and term.parts[2].known)
-    return by_cases(tutor, question, needs_roll=True) if branches else None
+    experiment, term = question.experiment, question.experiment.term
+    if not isinstance(term.expr, core.If):
+        return None
+    tested, sides = experiment.behind(term.parts[0]), term.parts[1:]
+    rolls_more = any(side.expr.effects & RANDOM or experiment.behind(side) - tested for side in sides)
+    return by_cases(tutor, question) if rolls_more else None
 
 
 def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
@@ -32,7 +36,9 @@ def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         [name] = opened.rolls
         if isinstance(opened.term.expr, core.If) or set(map(type, tutor.table(opened.about(variable(name))))) == {int}:
             return by_cases(tutor, question)
-    if not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
+    # The engine may have found the mean without the whole table, so that is asked for only if the tree is small.
+    is_small = all(fork.leads for part in forks_after(future_of(tutor.die_by_die(experiment))) for fork in part)
+    if not is_small or not 1 < len(table := tutor.table(experiment)) <= MOST_CASES:
         return None
     uses = [tutor.derive("P", experiment.about(_shows(experiment.term, [value]))) for value in table]
     rows = (("Value", "Chance"), *((numeral(value), used.figure) for value, used in zip(table, uses)))
@@ -40,7 +46,7 @@ def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     return Draft("Definition", "multiply each value by its chance, and add.", working, uses, table=rows)
 
 
-def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = False) -> Draft | None:
+def by_cases(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     """The faces that leave the same question behind are one case."""
     experiment, term = question.experiment, question.experiment.term
     name, rolls = next(iter(experiment.rolls), ""), experiment.rolls
@@ -59,7 +65,7 @@ def by_cases(tutor: Tutor, question: ClassroomQuestion, *, needs_roll: bool = Fa
     for face in sorted(table, key=lambda face: face is FALSE):
         rest = experiment.fixed(name, face)
         cases.setdefault(tuple(x.spelling for x in (rest.term, *rest.rolls.values())), (rest, []))[1].append(face)
-    if not 1 < len(cases) <= MOST_CASES or (needs_roll and all(rest.opened().term.known for rest, _ in cases.values())):
+    if not 1 < len(cases) <= MOST_CASES:
         return None
     is_plain, out_of = False, None  # the chances of one roll are read off, and need no steps
     with suppress(Stuck):

@@ -62,7 +62,7 @@ def _own_naming(point: ChoicePoint) -> Naming:
         if isinstance(roll, core.Draw) and turn is not None:  # its cards are sorted before they get their names
             break
         if (key := point.place if turn is None else turn) in names:
-            return Naming(names[key], is_own=True)
+            return Naming(names[key], items=Map(names.items() if key is None else ()), is_own=True)
         if names and key is None:
             items = Map(names.items())
             break

@@ -127,4 +127,6 @@ def _outcome_words(subject: Expr | None, outcome: Value) -> str:
     if type(outcome) is tuple and set(map(type, outcome)) <= ATOMS and {str, Truth} & set(map(type, outcome)):
         parts = subject.parts if subject and core.is_op(subject, "list") else [None] * len(outcome)
         return ", ".join(_outcome_words(part, item) or word_for(item) for part, item in zip(parts, outcome))
+    if type(outcome) is Map and all(type(key) is str and type(x) in ATOMS for key, x in outcome.items()):
+        return ", ".join(statement(key, [x]) for key, x in outcome.items())
     return word_for(outcome) if type(outcome) is str else ""

@@ -65,15 +65,17 @@ class Vocabulary:
                     place = None
                 case Assign(name=name, value=core.Op(name="item", operands=(Var(name=source), Const(value=place)))):
                     pass
+                case Assign(name=name, value=core.Op(name="unpack", operands=(Var(name=source), *_))):
+                    self.receivers[source] = self.receivers.setdefault(name, {})
+                    continue
                 case _:
                     continue
             if shown_name(name) and not shown_name(source):
                 self.receivers.setdefault(source, {})[place] = name
 
     def receivers_of(self, variable: str) -> dict[int | None, str]:
-        if shown_name(variable):
-            return {None: variable}
-        return self.receivers.get(origin(variable), {}) | self.receivers.get(variable, {})
+        own: dict[int | None, str] = {None: variable} if shown_name(variable) else {}
+        return self.receivers.get(origin(variable), {}) | self.receivers.get(variable, {}) | own
 
     def is_current(self, variable: str) -> bool:
         return origin(variable) in self.current

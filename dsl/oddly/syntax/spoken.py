@@ -110,7 +110,7 @@ def _said(node: tree.Node) -> str:
         case tree.Unary(operator="not", operand=tree.Name(name=name)):
             return denied(name)
         case tree.Unary(operator="not", operand=tree.Comparison(operators=("==",)) as test):
-            return _statement(test.operands[0], "!=", test.operands[1]) or _between(node, {})
+            return _statement(test.operands[0], "!=", test.operands[1]) or _between(test, {"==": SIGNS["!="]})
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=str(field))):
             return f"{affirmed(name)}'s {affirmed(field)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=int(place))):
