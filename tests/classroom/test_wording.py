@@ -54,6 +54,10 @@ WORKINGS = [
     ("x = binomial(9, 0.2); y = 4 * x", "P(y > 4)", "P(x <= 1) ="),
     ("a = d3; b = d3", "E(9 if a == b == 3 else 3 if a == b else 0)", "(0 × 6 + 3 × 2 + 9 × 1) / 9"),
     ('x = d{["a", "u"]: 3, ["a", "v"]: 1, ["b", "u"]: 2}; left, right = x', 'P(right == "u")', "5 where right is u"),
+    ("mock = flip(75/120); ok = flip(54/75) if mock else flip(18/45)", "P(mock given ok)", "= (54/120) / (72/120)"),
+    ("a = d10; b = d10; c = d10", "P(a != b and b != c and a != c)", "= 10 × 9 × 8 / 1000"),
+    ("x = d4; y = 4 * x - (9 - x)", "variance(y)", "= 5^2 * variance(x)"),
+    (f"{VENN.replace('french, german', 'pupil')}; a, b = pupil", "P(a or b)", "b not b Total a 8 12 20 not a"),
     (BAG, "P(first == second)", "= 4/10 × 3/9 + 6/10 × 5/9 = 42/90 = 7/15"),
     (BAG, 'P(second == "red" given first == "red")', "= 3/9 = 1/3"),
     (SURVEY, 'P(sex == "girl" given travel == "bus")', "of the 45 where travel is bus, there are 17 where sex is girl"),
@@ -81,7 +85,7 @@ WORKINGS = [
     (SWEETS, 'P(a == "orange" and b == "orange")', "= 6/n × 5/(n − 1) = 30/(n(n − 1))"),
     ("symbol p", "P(binomial(5, p) == 2)", "= C(5, 2) × p² × (1 − p)³"),
     ("", "E(pig(rolls=5))", "= (5/6)⁵ × 5 × m = 15625/1944"),
-    ("", "E(pig(hold=20))", "total is 19 m19 = 1/6 × (21 + 22 + 23 + 24 + 25) ≈ 19.1667"),
+    ("", "E(pig(hold=20))", "total is 19 m19 = 1/6 × (0 + 21 + 22 + 23 + 24 + 25) ≈ 19.1667"),
     ("", "E(advantage(d20))", "Σ(k × (k² − (k − 1)²) for k = 1 to 20) / 400 = 553/40"),
     ("", "E(dreidel(players=2, coins=1, limit=inf).turns)", "m = 1 + 1/4 × (m1 + m2 + m3 + m4)"),
     ("", "P(dreidel(players=2, coins=1).winner == 1)", "≈ p = 12622/23429"),
@@ -158,6 +162,20 @@ def test_percentages_are_for_chances_alone(command):
 def test_arithmetic_with_a_roll_in_it_is_refused():
     with pytest.raises(oddly.OddlyError, match="a roll outside its queries"):
         oddly.evaluate("explain(d6 * P(d2 == 1))")
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [("P(pin == pin)", "P(pin 1 = pin 2) ="), ("variance(25 pin)", "Var(the total of 25 tries of pin) =")],
+)
+def test_fresh_rolls_are_not_spoken_as_one(command, question, words):
+    assert words in command(f"def pin = d{{1: 3, 0: 2}}; explain({question})", "--no-code", "--markdown")[1]
+
+
+def test_a_pupil_is_not_given_the_cases_of_the_solution(command):
+    program = f"{ATTACK}; {REROLL}\n# Find it.\nexplain(E(damage))\n# And this.\nexplain(best(game()))"
+    teacher, pupil = (command(program, copy, "--markdown")[1] for copy in ("--no-code", "--questions"))
+    assert "roll is 11 to 19" in teacher and "first is 3" in teacher and "|" not in pupil
 
 
 def test_a_limit_that_matters_is_not_ignored():

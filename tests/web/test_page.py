@@ -441,6 +441,6 @@ def test_pictures_stand_alone_on_white_and_go_into_handouts(visit, downloaded):
     chart, tree = (downloaded(page, button(page, "Download SVG").nth(n).click)[1] for n in (0, 1))
     assert {"probability of at most this", "b"} <= set(ElementTree.XML(chart).itertext())
     assert b"rgb(68, 119, 170)" in chart and b"var(" not in chart and b"<a>" not in chart
-    assert {"tree(d2 + d2)", "outcome", "total for 3: 1/4 + 1/4 = 1/2"} <= set(ElementTree.XML(tree).itertext())
+    assert {"tree(d2 + d2)", "outcome", "total for 3: 1/4 + 1/4 = 2/4 = 1/2"} <= set(ElementTree.XML(tree).itertext())
     handout = downloaded(page, button(page, "Download HTML handout").click)[1].decode()
     assert len(re.findall("<figure [^>]*><svg", handout)) == 2

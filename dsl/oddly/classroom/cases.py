@@ -43,7 +43,7 @@ def by_values(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     uses = [tutor.derive("P", experiment.about(_shows(experiment.term, [value]))) for value in table]
     rows = (("Value", "Chance"), *((numeral(value), used.figure) for value, used in zip(table, uses)))
     working = plus(scaled(power(figure(value), exponent), used.figure) for value, used in zip(table, uses))
-    return Draft("Definition", "multiply each value by its chance, and add.", working, uses, table=rows)
+    return Draft("Definition", "multiply each value by its chance, and add.", working, uses, cases=rows)
 
 
 def by_cases(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
@@ -87,7 +87,7 @@ def by_cases(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     headings = ("Case", "Chance", f"{word.capitalize()} in that case")
     if question.kind == "E" and all(rest.opened().term.known for rest, _ in cases.values()):
         rule, reason, headings = "Definition", "multiply each value by its chance, and add.", (*headings[:2], "Value")
-    return Draft(rule, reason, plus(scaled(*row[1:]) for row in rows), uses, table=(headings, *rows))
+    return Draft(rule, reason, plus(scaled(*row[1:]) for row in rows), uses, cases=(headings, *rows))
 
 
 def _shows(roll: Term, faces: list[Value]) -> Term:

@@ -13,6 +13,7 @@ from oddly.classroom.notation import figure, numeral, one_minus, over, plus, pow
 from oddly.classroom.replay import ChoicePoint, Ending
 from oddly.classroom.terms import Stuck
 from oddly.classroom.tutor import GIVEN, ClassroomQuestion, Draft, Rows, Tutor
+from oddly.classroom.vocabulary import vocabulary
 from oddly.engine.states import State
 from oddly.ir import core
 from oddly.maths.law import Lost
@@ -65,7 +66,7 @@ def favourable(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             which = f", {naming_of(start).of_some(faces, every)}"
         reason = f"{among}, {len(fit):,} {'fit' if fit[1:] else 'fits'}{which}."
         return Draft("Counting", reason, over(str(len(fit)), str(len(cases))))
-    for count in (_one_by_one, _by_first_roll, _by_sets, _by_patterns, _by_orders):
+    for count in (_one_by_one, _by_first_roll, _by_sets, _by_orders, _by_patterns):
         for ways in (fit, miss):
             if counted := count(start, ways):
                 verb = (("fits", "fit") if ways is fit else ("does not fit", "do not fit"))[len(ways) > 1]
@@ -153,7 +154,8 @@ def _by_orders(start: ChoicePoint, ways: list[State]) -> tuple[str, str] | None:
     orders = set(sets.values())
     if len(orders) > 1 or set(map(len, sets)) != {size} or len(sets) != math.comb(len(start.next), size):
         return None
-    count = orders.pop()
+    if (count := orders.pop()) == math.factorial(size):
+        return "those that all differ, with one choice fewer each time", f"perm({len(start.next)}, {size})"
     words = f"each of the {len(sets):,} sets of {size}, in {count} of its orders"
     return words, scaled(f"comb({len(start.next)}, {size})", str(count))
 
@@ -230,7 +232,11 @@ def one_roll(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
         reason = f"of {of_whole}, take the share {naming.of_some(fit, kept)}."
         return Draft("Conditioning", reason, over(added(fit), whole), table=table)
     if len(fit) == 1:
-        return Draft(GIVEN, f"read off the chance {naming.of_some(fit, kept)}.", numeral(weights[fit[0]]))
+        return Draft(
+            GIVEN,
+            f"read off the chance {naming.of_some(fit, kept)}.",
+            numeral(chance := weights[fit[0]], vocabulary().denominators.get(chance)),
+        )
     return Draft("Addition", f"add the chances {naming.of_some(fit, kept)}.", added(fit), table=table)
 
 

@@ -198,10 +198,11 @@ def _written(kind: str, state: ChoicePoint, row: Row, names: dict[ChoicePoint, s
         return f"{'max' if _maximises(kind, state) else 'min'}({', '.join(map(worth, row))})"
     groups: dict[Value, list[str]] = {}
     for way in row:
-        groups.setdefault(row[way], []).extend([worth(way)] * bool(way.gain or way.target))
+        groups.setdefault(row[way], []).append(worth(way))
     terms = []
     for chance, worths in groups.items():
-        for text in [plus(worths)] if len(worths) > 2 else worths:
+        gaining = [text for text in worths if text != "0"]
+        for text in [plus(worths)] if len(gaining) > 2 else gaining:
             share = figure(chance, state.out_of)
             terms.append(share if kind == "P" and text == "1" else scaled(share, factor(text)))
     return plus(terms)

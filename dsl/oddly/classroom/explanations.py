@@ -18,7 +18,7 @@ from oddly.engine.run import CURRENT, Memo, Run, current
 from oddly.engine.states import Env
 from oddly.ir import core
 from oddly.ir.graph import Reject
-from oddly.ir.nodes import Expr, is_chancy
+from oddly.ir.nodes import RANDOM, Expr, is_chancy
 from oddly.lower.experiments import graph_of
 from oddly.syntax.quotes import quoted
 from oddly.syntax.spoken import joined
@@ -96,11 +96,19 @@ def explanation(request: core.Query, env: Env) -> Map:
                 meter.need_to_go_on()
                 steps = ()
     question, is_chance = printable(quoted(subject.span)), TRUTHS[bool(are_chances(subject, {}))]
+    calls = (node for node in subject.walk() if isinstance(node, core.Call) and node.effects & RANDOM)
+    dice = tuple(sorted({call.function.name for call in calls if not call.arguments}))
     written = [
         _written(step._replace(table=()) if any(step.table == x.table for x in steps[:place]) else step)
         for place, step in enumerate([*steps[:-1], *(last._replace(quantity=question) for last in steps[-1:])])
     ]
-    fields = [("question", question), ("answer", answer), ("is_chance", is_chance), ("steps", tuple(written))]
+    fields = [
+        ("question", question),
+        ("answer", answer),
+        ("is_chance", is_chance),
+        ("dice", dice),
+        ("steps", tuple(written)),
+    ]
     return Map(fields if steps else [*fields, ("method", method)])
 
 

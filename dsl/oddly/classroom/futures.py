@@ -18,6 +18,7 @@ from oddly.classroom.faces import in_order
 from oddly.classroom.labels import naming_of
 from oddly.classroom.notation import numeral
 from oddly.classroom.replay import ChoicePoint, Ending, Replay
+from oddly.classroom.vocabulary import vocabulary
 from oddly.maths.cards.recall import Retry
 from oddly.maths.chains.merging import Merger
 from oddly.values.value import Value, ratio
@@ -93,9 +94,10 @@ class Fork:
             [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
         ):
             faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.point.alike) else [face])
+        totals = {x: self.point.out_of or vocabulary().denominators.get(x) for x in self.chances().values()}
         chances, told = self.chances(), self.naming.told(list(faces.values()))
         return [
-            TreeBranch(*x, chances[then], numeral(chances[then], self.point.out_of), then)
+            TreeBranch(*x, chances[then], numeral(chances[then], totals[chances[then]]), then)
             for then, x in zip(faces, told)
         ]
 

@@ -18,7 +18,7 @@ def naming_of(point: ChoicePoint) -> Naming:
     is_trial = set(faces) == set(TRUTHS) or (set(faces) == {0, 1} and isinstance(point.whole, Chances))
     for place in reversed(range(len(point.frames))):
         if name := _receivers(point, place).get(None):
-            if not faces or not all(place in point.settled[face] for face in faces):
+            if not faces or not all(place in point.settled[face] for face in faces) or _follows_rolls(point, place):
                 break
             shown = {face: point.settled[face][place] for face in faces}
             telling = ATOMS if is_trial else {str, Truth}
@@ -30,6 +30,16 @@ def naming_of(point: ChoicePoint) -> Naming:
     is_listed = naming.name.startswith("d(") and point.die.weights != dict.fromkeys(range(1, len(faces) + 1), 1)
     is_table = "{" in naming.name or (faces and is_listed) or not all(kind(face) == "number" for face in faces)
     return naming._replace(name="pick") if is_table and not re.fullmatch(r"\w+(\(\))?", naming.name) else naming
+
+
+def _follows_rolls(point: ChoicePoint, place: int) -> bool:
+    """Other rolls may have gone into the value of the frame at this place, before the one that is next."""
+    return any(
+        sum(bool(x.value.effects & RANDOM) for x in frame.graph.code) > 1
+        if isinstance(frame, PendingCall)
+        else frame.results
+        for frame in point.frames[place:]
+    )
 
 
 def _receivers(point: ChoicePoint, place: int) -> dict[int | None, str]:

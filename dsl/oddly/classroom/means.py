@@ -96,7 +96,11 @@ def _grouped(tutor: Tutor, question: ClassroomQuestion) -> tuple[list[list[Summa
     Terms are in one group if they have one factor and are written alike, or if they are many and have one distribution.
     """
     terms = list(_summands(tutor, Summand(question.experiment), is_question=True))
-    random = [x for x in terms if not x.part.term.known]
+    merged: dict[object, Summand] = {}  # a name that comes twice is one term
+    for x in (x for x in terms if not x.part.term.known):
+        key = expr.name if isinstance(expr := x.part.term.expr, Var) and x.copies == 1 else object()
+        merged[key] = x._replace(factor=x.factor + merged[key].factor) if key in merged else x
+    random = [x for x in merged.values() if x.factor]
     groups: dict[object, list[Summand]] = {}
     for x in random:
         alike: object = _phrase_of(tutor, x.part), tutor.answer("E", x.part)

@@ -34,7 +34,6 @@ def numeral(x: Value, out_of: Value = None) -> str:
     """A number is written as a count `out_of` a whole total if it is one, and otherwise in the question's form."""
     if kind(x := tidy(as_number(x))) != "number" or type(x) is float:
         raise Stuck
-    out_of = out_of or vocabulary().denominators.get(x)
     if type(out_of) is int and 1 < out_of <= LARGEST_COUNT and type(x) is Fraction and not out_of % x.denominator:
         return f"{x * out_of}/{out_of}"
     return (vocabulary().in_decimals and as_decimal(x)) or write(x)

@@ -46,10 +46,8 @@ class Path(NamedTuple):
         """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
         words = [branch.words for _, branch in self.turns]
         if [fork.naming.turn for fork, _ in self.turns] == list(range(len(self.turns))):
-            if all(branch.words.endswith(f" is {branch.label}") for _, branch in self.turns):
-                return ", ".join(
-                    f"({x.label})" if re.search(",| or | to ", x.label) else x.label for _, x in self.turns
-                )
+            if all(x.words.endswith(f" is {x.label}") and not re.search(",| or | to ", x.label) for _, x in self.turns):
+                return ", ".join(branch.label for _, branch in self.turns)
             words = [{"succeeds": "success", "fails": "failure"}.get(x.partition(" try ")[2], x) for x in words]
         runs = [(text, len(list(run))) for text, run in itertools.groupby(words)]
         return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
@@ -133,8 +131,8 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
         table = (("Path", "Chance"), *((path.words, path.written) for path in some)) * (len(told) > LONGEST_TOLD)
         reason = f"multiply along {which[some is fit, len(some) > 1]}{told * (not table)}."
         if some is fit:
-            return Draft("Tree", reason, working, table=table)
-        return Draft("Complement", f"{reason} Take that from 1.", one_minus(working), table=table)
+            return Draft("Tree", reason, working, cases=table)
+        return Draft("Complement", f"{reason} Take that from 1.", one_minus(working), cases=table)
     return None
 
 

@@ -57,11 +57,13 @@ class DerivationStep(NamedTuple):
 
     The formula is the working with earlier quantities in place of their values, or "" if that would not help. The
     working of a step that `is_near` is not exactly its value, but within `TOLERANCE` of it, and the step says so.
+    A `table` sets out what the question gives, and `cases` the paths or cases of its solution.
     """
 
     rule: str
     reason: str
     table: Rows
+    cases: Rows
     equations: tuple[Equation, ...]
     quantity: str
     formula: str
@@ -93,6 +95,7 @@ class Draft(NamedTuple):
     uses: Sequence[Derivation] = ()
     equations: tuple[Equation, ...] = ()
     table: Rows = ()
+    cases: Rows = ()
     is_near: bool = False
 
 
@@ -223,7 +226,7 @@ def checked(draft: Draft, quantity: str, value: Value) -> Derivation | None:
     written = numeral(value, total_of(working) if quantity.rpartition("; ")[2].startswith("P(") else None)
     formula *= len(formula) <= LONGEST_FORMULA and formula.strip("()") != quantity
     step = DerivationStep(
-        *draft[:2], draft.table, draft.equations, quantity, formula, working, value, written, draft.is_near
+        *draft[:2], draft.table, draft.cases, draft.equations, quantity, formula, working, value, written, draft.is_near
     )
     earlier: dict[object, DerivationStep] = {}
     for x in (x for used in draft.uses for x in used.steps if x.rule != GIVEN):

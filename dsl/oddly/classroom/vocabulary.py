@@ -66,7 +66,7 @@ class Vocabulary:
                 case Assign(name=name, value=core.Op(name="item", operands=(Var(name=source), Const(value=place)))):
                     pass
                 case Assign(name=name, value=core.Op(name="unpack", operands=(Var(name=source), *_))):
-                    self.receivers[source] = self.receivers.setdefault(name, {})
+                    self.receivers.setdefault(source, self.receivers.setdefault(name, {}))
                     continue
                 case _:
                     continue
@@ -102,9 +102,11 @@ def origin(variable: str) -> str:
 
 def _later_writes(graph: Graph, place: int) -> set[str]:
     """These are the variables that other instructions may set after the one at this place, but for unpacking it."""
-    packed = {name for name in graph.code[place].writes if not shown_name(name)}
-    later = (graph.code[other] for other in graph.reachable(graph.code[place].targets) - {place})
-    return {name for x in later if not (packed and x.value.free == packed) for name in x.writes}
+    own, later = {*graph.code[place].writes}, graph.reachable(graph.code[place].targets) - {place}
+    unpacking = (x for x in graph.code if core.is_op(x.value, "unpack") and x.value.free and x.value.free <= own)
+    packed = {name for name in own.union(*(x.writes for x in unpacking)) if not shown_name(name)}
+    others = (graph.code[other] for other in later)
+    return {name for x in others if not (x.value.free and x.value.free <= packed) for name in x.writes}
 
 
 VOCABULARY: ContextVar[Vocabulary] = ContextVar("vocabulary")

@@ -81,7 +81,11 @@ def _label(text: Text) -> Text:
 
 
 def _working(steps: Steps) -> list[Block]:
-    """A pupil gets two lines for each line of working, however long that is."""
+    """A pupil gets two lines for each line of working, however long that is.
+
+    A table that is set flush left lists the cases or states of the solution, so the pupil gets only room for it.
+    """
     lines = [line for step in steps.steps for line in step.lines]
-    tables = [_table(line) for line in lines if isinstance(line, Sheet)]
-    return [*tables, Room(min(1 + 2 * (len(lines) - len(tables)), MOST_LINES))]
+    tables = [line for line in lines if isinstance(line, Sheet) and not line.left]
+    rows = sum(len(line.rows) if isinstance(line, Sheet) else 2 for line in lines if line not in tables)
+    return [*map(_table, tables), Room(min(1 + rows, MOST_LINES))]

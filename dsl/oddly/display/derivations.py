@@ -15,12 +15,12 @@ from oddly.results.kinds import is_irrational
 from oddly.results.result import ExplanationData
 from oddly.syntax import tree
 from oddly.syntax.sites import expression
-from oddly.syntax.spoken import without_code
+from oddly.syntax.spoken import told_apart, without_code
 
 FACTOR = r"(-?\d+([./]\d+)?|\(\d+/\d+\))(\^\d+)?"
 FIGURES = 6  # of a number that is too long to show whole
 LONG_NUMBER, LONG_DECIMAL = 15, 8  # figures
-LARGE_DENOMINATOR = 100_000
+LARGE_DENOMINATOR = 1000
 MOST_LISTED = 3  # equations, beyond which they go in a table
 
 
@@ -39,15 +39,17 @@ def explained(explanation: ExplanationData, style: Style) -> list[Text | Steps]:
         return [Steps([_step(data, place, style) for place in range(len(data["steps"]))])]
     equals = (" " if style.is_long(answer) else " = ", style.typeset(answer))
     size = "" if style.is_long(answer) else _size(answer, data["is_chance"], style)
-    line = Line(_quantity(data["question"], style), *equals, size)
+    line = Line(_quantity(data["question"], data["dice"], style), *equals, size)
     return ["No short derivation was found.", f"The method was {data['method']}.", line]
 
 
-def _quantity(text: str, style: Style) -> Text:
+def _quantity(text: str, dice: Sequence[str], style: Style) -> Text:
     """Without code, a quantity that has no words goes by its kind. The step or the question above says what it is."""
+    if style.code:
+        return Code(text)
     call = expression(text.rpartition("; ")[2])
-    kind = call.function.name if isinstance(call, tree.Call) else ""
-    return Code(text) if style.code else without_code(text) or QUANTITIES.get(kind, "answer").capitalize()
+    kind = QUANTITIES.get(call.function.name, "") if isinstance(call, tree.Call) else ""
+    return without_code(told_apart(text, dice) if kind else text) or kind.capitalize() or "Answer"
 
 
 def _size(answer: Any, is_chance: bool, style: Style, *, is_wanted: bool = False) -> str:
@@ -91,11 +93,11 @@ def _step(data: Mapping[str, Any], place: int, style: Style) -> ShownStep:
         return source
 
     lines = _equations(step["equations"], style, is_answer=step["working"].isalnum())
-    if step["table"]:
-        headings, *rows = ([_cell(shortened(cell), style) for cell in row] for row in step["table"])
-        lines.insert(0, Sheet(headings, rows))
+    for rows, left in ((step["cases"], (0,)), (step["table"], ())):
+        if cells := [[_cell(shortened(cell), style) for cell in row] for row in rows]:
+            lines.insert(0, Sheet(cells[0], cells[1:], left=left))
     value, written, working = step["value"], step["written"], shortened(step["working"])
-    sides = [_quantity(step["quantity"], style)]
+    sides = [_quantity(step["quantity"], data["dice"], style)]
     if formula := step["formula"] and (Code(step["formula"]) if style.code else without_code(step["formula"])):
         sides.append(formula)
     if step["is_near"]:
@@ -110,7 +112,9 @@ def _step(data: Mapping[str, Any], place: int, style: Style) -> ShownStep:
     if _is_long(step, style) and not is_last:
         sides.append(arithmetic(_cut_short(value), style))
     elif is_last and (style.form == "percent" or _is_long(step, style) or "." not in written):
-        is_wanted = _is_long(step, style) or any(re.search(r"\d\.\d", x["working"]) for x in steps)
+        is_wanted = (
+            _is_long(step, style) or not data["is_chance"] or any(re.search(r"\d\.\d", x["working"]) for x in steps)
+        )
         size = _size(value, data["is_chance"], style, is_wanted=is_wanted)
     return ShownStep(f"{step['rule']}: {step['reason']}", [*lines, Line(between(" = ", sides), size)])
 

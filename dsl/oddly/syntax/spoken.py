@@ -6,7 +6,7 @@ Whatever has no form in words stays as it was written, so the spoken text means 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from oddly.base import OddlyError, Source
 from oddly.syntax import tree
@@ -96,6 +96,20 @@ def spoken(text: str) -> str:
     return printable(f"{last}, where {joined(assignments, 'and')}" if assignments else last)
 
 
+def told_apart(text: str, dice: Collection[str]) -> str:
+    """Each of these `dice` is rolled afresh wherever it is named, so those that are named twice are numbered."""
+    try:
+        names = [x for x in tree.walk(parse(Source(text))) if isinstance(x, tree.Name) and x.name in dice]
+    except OddlyError:
+        return text
+    names.sort(key=lambda x: x.span.start)
+    for place, name in reversed(list(enumerate(names))):
+        if sum(x.name == name.name for x in names) > 1:
+            number = sum(x.name == name.name for x in names[: place + 1])
+            text = f"{text[: name.span.end]}_{number}{text[name.span.end :]}"
+    return text
+
+
 def without_code(text: str) -> str | None:
     """The text is spoken, provided that no code is then left in it."""
     return None if CODE.search(words := spoken(text)) else words
@@ -122,6 +136,8 @@ def _said(node: tree.Node) -> str:
         case tree.Dice(count=None | tree.Literal() as count, faces=tree.Literal(value=int(faces)), suffixes=()):
             sided = "" if faces == 6 else f"{faces}-sided "
             return f"the total of {count.value} {sided}dice" if count and count.value != 1 else f"one {sided}die"
+        case tree.Rolls(count=count, one=die):
+            return f"the total of {_operand(count)} tries of {_operand(die)}"
         case tree.ListOf(items=items):
             return f"({', '.join(map(_said, items))})"
         case tree.MapOf(pairs=pairs) if all(
@@ -178,7 +194,7 @@ def _has_clause(node: tree.Node) -> bool:
 def _within(part: tree.Node, whole: tree.Node) -> str:
     """A call or dice that become a phrase get brackets, wherever the rest of the whole could seem to belong to it."""
     said = _said(part)
-    is_phrase = isinstance(part, tree.Call | tree.Dice) and bool(
+    is_phrase = isinstance(part, tree.Call | tree.Dice | tree.Rolls) and bool(
         re.match(r"the |all of |at least |\d+ (tries|drawn) ", said)
     )
     is_arithmetic = isinstance(whole, tree.Binary | tree.Unary) and whole.operator not in ("and", "or")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import singledispatch
+from itertools import pairwise
 
 from oddly.base import write_decimal, write_fraction
 from oddly.values.value import AbstractValue, Map, Set, Value, kind
@@ -43,8 +44,17 @@ def as_decimal(x: Value) -> str | None:
 
 
 def common_total(products: Iterable[str]) -> int | None:
-    """Products of written fractions may be added without cancelling, if one small denominator of theirs serves all."""
-    totals = [math.prod(map(int, re.findall(r"/(\d+)", product))) for product in products]
+    """Products of written fractions may be added without cancelling, if one small denominator of theirs serves all.
+
+    A share of a share, such as 75/120 * 54/75, is out of the first total. Cards that run out one by one are not that.
+    """
+
+    def total_of(product: str) -> int:
+        pairs = [(int(top), int(bottom)) for top, bottom in re.findall(r"(\d+)/(\d+)", product)]
+        later = (bottom for (part, whole), (_, bottom) in pairwise(pairs) if not part == bottom < whole - 1)
+        return math.prod([*(bottom for _, bottom in pairs[:1]), *later])
+
+    totals = list(map(total_of, products))
     return max(totals) if math.lcm(*totals) == max(totals) <= LARGEST_TOTAL else None
 
 
