@@ -7,8 +7,9 @@ from oddly.display.arithmetic import arithmetic
 from oddly.display.markup import Math
 from oddly.display.numbers import Style
 from oddly.shell.outputs import first_stray
+from oddly.syntax.english import denied
 from oddly.syntax.files import ODDLY
-from oddly.syntax.spoken import denied, spoken, without_code
+from oddly.syntax.spoken import spoken, without_code
 from oracle import classroom
 
 LATE = "rain = flip(0.3); late = flip(0.4) if rain else flip(0.15)"

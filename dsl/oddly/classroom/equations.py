@@ -22,7 +22,7 @@ from oddly.ir import core
 from oddly.ir.nodes import TOP, shown_name
 from oddly.maths.chains.elimination import System, rows_of
 from oddly.maths.chains.merging import Merger
-from oddly.syntax.spoken import joined, ordinal
+from oddly.syntax.english import joined, ordinal
 from oddly.values.value import UNSET, Value, abstract_values_in, ratio, tidy
 
 MOST_EQUATIONS = 30

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from oddly.analysis.chances import are_chances
 from oddly.base import OddlyError, Undecided, budget, setting
-from oddly.classroom import cases, counts, equations, events, families, means, paths, trials
+from oddly.classroom import cases, counts, equations, events, families, means, paths, picks, trials
 from oddly.classroom.experiments import experiment_of
 from oddly.classroom.notation import factor, figure, grouped, over
 from oddly.classroom.phrases import Phrase
@@ -20,8 +20,8 @@ from oddly.ir import core
 from oddly.ir.graph import Reject
 from oddly.ir.nodes import RANDOM, Expr, is_chancy
 from oddly.lower.experiments import graph_of
+from oddly.syntax.english import joined
 from oddly.syntax.quotes import quoted
-from oddly.syntax.spoken import joined
 from oddly.values.assumptions import FACTS, has_symbols
 from oddly.values.irrationals import Irrational
 from oddly.values.notation import printable
@@ -38,7 +38,7 @@ RULES: dict[str, list[Rule]] = {
         events.extremes,
         trials.one_hand,
         trials.all_different,
-        counts.one_roll,
+        picks.one_roll,
         counts.favourable,
         trials.all_different_by_rule,
         paths.along_paths,
@@ -53,7 +53,7 @@ RULES: dict[str, list[Rule]] = {
         means.explosion,
         families.extreme_mean,
         cases.by_branches,
-        counts.one_roll,
+        picks.one_roll,
         counts.average,
         cases.by_values,
         paths.over_paths,
@@ -68,8 +68,8 @@ RULES: dict[str, list[Rule]] = {
 }
 # A condition weighs the whole experiment, so no rule that takes it apart applies.
 CONDITIONED: dict[str, list[Rule]] = {
-    "P": [counts.one_roll, paths.past_the_given, events.conditioning, counts.favourable, paths.along_paths],
-    "E": [counts.one_roll, counts.average, paths.over_paths],
+    "P": [picks.one_roll, paths.past_the_given, events.conditioning, counts.favourable, paths.along_paths],
+    "E": [picks.one_roll, counts.average, paths.over_paths],
     "variance": [means.variance_by_squares],
     "sd": [means.deviation],
 }

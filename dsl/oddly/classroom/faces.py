@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddly.classroom.vocabulary import vocabulary
-from oddly.syntax.spoken import affirmed, denied, described_as, joined, ordinal
+from oddly.syntax.english import affirmed, denied, described_as, joined, ordinal
 from oddly.values.notation import printable
 from oddly.values.value import FALSE, TRUE, Map, Value
 

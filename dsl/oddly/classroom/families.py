@@ -20,7 +20,7 @@ from oddly.ir import core
 from oddly.ir.nodes import Const
 from oddly.syntax.spoken import spoken
 from oddly.values.poisson import PoissonChances
-from oddly.values.value import FALSE, TRUE, TRUTHS, Value
+from oddly.values.value import FALSE, TRUE, TRUTHS, Value, ratio
 
 MOST_WRITTEN = 4  # terms in a row, beyond which they become a series
 MOST_TERMS, LONGEST_SERIES = 10, 1000
@@ -74,9 +74,8 @@ def _tries(tutor: Tutor, statistic: Experiment) -> Family | None:
         return None
     if (table := tutor.table(handful.item)).keys() not in ({TRUE, FALSE}, {0, 1}):
         return None
-    family = (_hypergeometric if handful.deck else _binomial)(
-        tutor, handful, table.get(TRUE) or table[1], TRUE in table
-    )
+    build = _hypergeometric if handful.deck else _binomial
+    family = build(tutor, handful, table.get(TRUE) or table[1], TRUE in table)
     return family._replace(value=lambda k: TRUTHS[k > 0 if word == "any" else k == size]) if word else family
 
 
@@ -182,17 +181,13 @@ def chance(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
             named = _as_named(question.experiment, statistic)
             below = tutor.derive("P", named.about(operation("<=", named.term, constant(others[-1]))))
             return Draft("Complement", f"take the chance of {others[-1]} or fewer from 1.", one_minus, [below])
-        some = (
-            fitting if (is_lower and fitting[1:] and not family.value and others[1:]) else min(fitting, others, key=len)
-        )
+        is_cumulative = is_lower and fitting[1:] and others[1:] and not family.value
+        some = fitting if is_cumulative else min(fitting, others, key=len)
         if len(some) > MOST_TERMS and not some[-1] == some[0] + len(some) - 1 <= LONGEST_SERIES:
             return None
-        which = (
-            f"the chances of {listed(some, (), MOST_TERMS)}"
-            if some[1:]
-            else f"the chance of exactly {some[0]}".replace("exactly 0", "none")
-        )
-        which = which.replace(" or ", " and ")
+        which = f"the chance of exactly {some[0]}" if some[0] else "the chance of none"
+        if some[1:]:
+            which = f"the chances of {listed(some, (), MOST_TERMS).replace(' or ', ' and ')}"
         if some is fitting:
             reason = f"{family.about}. {'Add' if some[1:] else 'Find'} {which}."
             return Draft(family.name, reason, family.added(some), family.uses)
@@ -220,12 +215,8 @@ def extreme_mean(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     largest, rolls = extreme
     size, (table, *others) = sum(count for _, count in rolls), (tutor.table(roll) for roll, _ in rolls)
     sides, k = len(table), letter_for("index")
-    if (
-        list(table) != list(range(1, sides + 1))
-        or len(set(table.values())) > 1
-        or any(x != table for x in others)
-        or size > LONGEST_SERIES
-    ):
+    fair_die = dict.fromkeys(range(1, sides + 1), ratio(1, sides))
+    if size > LONGEST_SERIES or any(x != fair_die for x in (table, *others)):
         return None
     wide, narrow = (k, f"{k} - 1") if largest else (f"{sides + 1} - {k}", f"{sides} - {k}")
     cases = f"{power(wide, size)} - {power(narrow, size)}"
