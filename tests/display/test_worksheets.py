@@ -102,6 +102,10 @@ def test_working_is_told_whether_it_may_use_code(copy, monkeypatch):
         ),
         ("# (a)  Why?\n# (b)  How?\n1 + 1; 2 + 2", ["### (a)  Why?", "Answer: _", "### (b)  How?", "Answer: _"]),
         ("# P(A|B) is 1.\n# P(B | A)?\n1 + 1", ["### P(A|B) is 1. P(B | A)?", "Answer: _"]),
+        (
+            "# x | 1 | 2\n# p | a |\n[1]",
+            ["| x | 1 | 2 |", "| --: | --: | --: |", "| p | a |  |", "### Work out the answer.", "Answer: _"],
+        ),
         ("P(4d6kh3 > 9)", ["### Find the probability.", "Answer: _"]),
     ],
 )

@@ -26,13 +26,15 @@ def conditioning(tutor: Tutor, question: ClassroomQuestion) -> Draft | None:
     joint, alone = experiment.about(both(event, condition)), experiment.about(condition)
     if joint.conditions:
         return None
+    reason, within = "divide the chance of both by the chance of what is given.", experiment.about(event)
+    if tutor.answer("P", within) == tutor.answer("P", joint):
+        reason, joint = "the event happens only if what is given does, so divide one chance by the other.", within
     uses = [tutor.derive("P", joint), tutor.derive("P", alone)]
     # The condition is evidence if one of its rolls is made with a chance that depends on the event's.
     causes = experiment.behind(event)
     bayes = any(
         roll.expr.free & causes and roll.expr.effects for name, roll in alone.rolls.items() if name not in causes
     )
-    reason = "divide the chance of both by the chance of what is given."
     return Draft("Bayes' rule" if bayes else "Conditioning", reason, over, uses)
 
 

@@ -42,12 +42,21 @@ class Path(NamedTuple):
         return times(*(factor(turn.branch.written) for turn in self.turns))
 
     @property
+    def faces(self) -> str:
+        """Draws that are told apart only by their turns can go by their faces alone, as in "red, red, blue"."""
+        is_plain = all(
+            x.words.endswith(f" is {x.label}") and not re.search(",| or | to ", x.label) for _, x in self.turns
+        )
+        return ", ".join(branch.label for _, branch in self.turns) * (is_plain and self.is_numbered)
+
+    @property
+    def is_numbered(self) -> bool:
+        return [fork.naming.turn for fork, _ in self.turns] == list(range(len(self.turns)))
+
+    @property
     def words(self) -> str:
-        """Draws that are told apart only by their turns go by their faces alone, as in "red, red, blue"."""
         words = [branch.words for _, branch in self.turns]
-        if [fork.naming.turn for fork, _ in self.turns] == list(range(len(self.turns))):
-            if all(x.words.endswith(f" is {x.label}") and not re.search(",| or | to ", x.label) for _, x in self.turns):
-                return ", ".join(branch.label for _, branch in self.turns)
+        if self.is_numbered:
             words = [{"succeeds": "success", "fails": "failure"}.get(x.partition(" try ")[2], x) for x in words]
         runs = [(text, len(list(run))) for text, run in itertools.groupby(words)]
         return ", then ".join(text for x, n in runs for text in ([f"{x} ({n} times)"] if n > 2 else [x] * n))
@@ -127,8 +136,10 @@ def _along(paths: list[Path], question: ClassroomQuestion) -> Draft | None:
             return Draft(GIVEN, f"read off the chance for “{branch.words}”.", branch.written)
         which = {(True, False): "the path that fits", (False, False): "the one path that does not fit"}
         which |= {(True, True): "each path that fits, and add", (False, True): "each path that does not fit, and add"}
-        told = f": {'; or '.join(path.words for path in some)}"
-        table = (("Path", "Chance"), *((path.words, path.written) for path in some)) * (len(told) > LONGEST_TOLD)
+        are_alike = all(path.faces and len(path.turns) == len(some[0].turns) for path in some)
+        words = [path.faces if are_alike else path.words for path in some]
+        told = f": {'; or '.join(words)}"
+        table = (("Path", "Chance"), *zip(words, (path.written for path in some))) * (len(told) > LONGEST_TOLD)
         reason = f"multiply along {which[some is fit, len(some) > 1]}{told * (not table)}."
         if some is fit:
             return Draft("Tree", reason, working, cases=table)

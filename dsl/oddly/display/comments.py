@@ -71,7 +71,11 @@ def _with_tables(lines: list[str]) -> Iterator[str | Sheet]:
 
     for are_rows, run in itertools.groupby(lines, is_row):
         own = list(run)
-        rows = [list(map(printable, BETWEEN_CELLS.split(x.strip("| ")))) for x in own if x.strip("-+:| ")]
+        rows = [
+            list(map(printable, BETWEEN_CELLS.split(x[1:].removesuffix("|").strip() if x[0] == "|" else x)))
+            for x in own
+            if x.strip("-+:| ")
+        ]
         missing = {len(row) - len(rows[0]) for row in rows[1:]}
         if are_rows and missing in ({0}, {1}):
             yield Sheet([""] * missing.pop() + rows[0], rows[1:])

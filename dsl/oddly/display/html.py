@@ -77,7 +77,7 @@ figure > svg {{ display: block; max-width: 100%; height: auto; overflow: visible
 .blank {{ display: inline-block; max-width: 70%; height: 1.9em; border-bottom: 1px solid #555 }}
 td .blank {{ max-width: none; height: 1.7em; border: 1px solid #555; vertical-align: middle }}
 section .ruled {{ height: 9mm; margin: 0; border-bottom: 1px dotted #888 }}
-@page {{ size: A4; margin: 18mm }}
+@page {{ size: A4; margin: 18mm; @bottom-center {{ content: counter(page); font: 9pt Georgia, serif }} }}
 @media print {{
   html {{ font-size: 11pt }}
   body {{ max-width: none; margin: 0; padding: 0 }}

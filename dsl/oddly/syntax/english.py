@@ -11,7 +11,7 @@ NOUN = re.compile(
 VERB = re.compile(
     r"(pass|miss|catch|finish|watch|go)es|(win|lose|score|hit|fail|rain|snow|work|walk|cycle|drive|play|like|own|take"
     r"|swim|run|read|speak|eat|drink|vote|agree|sell|break|open|turn|need|live|get|buy|land"
-    r"|start|end|reach|find|come|leave|stay|pay|use|wear|want|know|show|jam|say|sink|flower|respond"
+    r"|start|end|reach|find|come|leave|stay|pay|use|wear|want|know|show|jam|clear|say|sink|flower|respond"
     r"|stop|make|smoke|grow|save|arrive|survive|germinate)s"
 )
 HELPERS = {"is": "is not", "was": "was not", "are": "are not", "can": "cannot", "will": "will not"}

@@ -77,6 +77,10 @@ def _said(node: tree.Node) -> str:
             return denied(name)
         case tree.Unary(operator="not", operand=tree.Comparison(operators=("==",)) as test):
             return _statement(test.operands[0], "!=", test.operands[1]) or _between(test, {"==": SIGNS["!="]})
+        case tree.Unary(
+            operator="not", operand=tree.Call(function=tree.Name(name="any"), arguments=[(_, tree.Name() as items)])
+        ):
+            return f"none of {_said(items)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=str(field))):
             return f"{affirmed(name)}'s {affirmed(field)}"
         case tree.Index(container=tree.Name(name=name), key=tree.Literal(value=int(place))):
