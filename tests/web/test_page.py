@@ -349,7 +349,8 @@ def test_progress_is_whole_in_a_narrow_window(visit):
     page.set_viewport_size({"width": 840, "height": 700})
     expect(page.locator(".phase")).to_be_in_viewport(ratio=1)
     assert page.locator(".activity").evaluate("x => x.scrollWidth <= x.clientWidth && x.clientWidth > 200")
-    assert page.get_by_role("progressbar").bounding_box()["width"] > 200
+    # The bar is drawn afresh as the phases go by, so it is found and measured in one go.
+    page.wait_for_function("() => document.querySelector('progress')?.clientWidth > 200")
 
 
 @pytest.mark.served
