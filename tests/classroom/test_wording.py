@@ -100,6 +100,13 @@ WORKINGS = [
 ]
 
 
+def assert_known_as_output(source, text):
+    """In a document, `--update` may replace all of the text, but not a person's note after it."""
+    lines = text.split("\n")
+    for more, stray in (([], None), (["     Mind the brackets (they matter)"], len(lines))):
+        assert first_stray(source, lines + more, ["1"], ["n", "p"], ODDLY) == stray
+
+
 def shown(program):
     return " ".join(str(oddly.evaluate(program)).split())
 
@@ -109,14 +116,13 @@ def test_a_first_course_gets_the_working_that_it_would_write(setting, question, 
     session = oddly.Session()
     session.run(setting)
     assert classroom.check_explanation(session, question) == "derived"
-    assert words in shown(f"{setting}\nexplain({question})")
+    text = str(session.evaluate(f"explain({question})"))
+    assert words in " ".join(text.split())
+    assert_known_as_output(f"explain({question})", text)
 
 
-@pytest.mark.parametrize(("setting", "question", "_"), [*WORKINGS, ("", "3 * P(20d6 >= 100)", "")])
-def test_working_in_a_document_is_known_as_output_that_may_be_updated(setting, question, _):
-    lines = str(oddly.evaluate(f"{setting}\nexplain({question})")).split("\n")
-    for more, stray in (([], None), (["     Mind the brackets (they matter)"], len(lines))):
-        assert first_stray(f"explain({question})", lines + more, ["1"], ["n", "p"], ODDLY) == stray
+def test_the_method_is_known_as_output_that_may_be_updated():
+    assert_known_as_output("explain(3 * P(20d6 >= 100))", str(oddly.evaluate("explain(3 * P(20d6 >= 100))")))
 
 
 @pytest.mark.parametrize(
@@ -184,8 +190,9 @@ def test_a_pupil_is_not_given_the_cases_of_the_solution(command):
     assert "roll is 11 to 19" in teacher and "first is 3" in teacher and "|" not in pupil
 
 
-def test_a_limit_that_matters_is_not_ignored():
-    program = "n = 0; while d1000 != 1 and n < 200 { n += 1 }; explain(E(n))"
+@pytest.mark.parametrize(("die", "question"), [("d1000", "E(n)"), ("d2", "P(n >= 200)")])
+def test_a_limit_that_matters_is_not_ignored(die, question):
+    program = f"n = 0; while {die} != 1 and n < 200 {{ n += 1 }}; explain({question})"
     assert not any(step["is_near"] for step in oddly.evaluate(program).data["steps"])
 
 

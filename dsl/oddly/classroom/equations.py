@@ -120,7 +120,7 @@ def _equations(question: ClassroomQuestion, rows: Rows, members: Members) -> Dra
         rule, reason = "Backwards", f"start from the end, and work out the {what} from each state in turn."
         reason += " Where there is a choice, take the best move." * decides
     if is_near := values[start] != question.value:
-        reason += " This ignores the limit on the rounds, which changes the answer by less than one in 10¹²."
+        reason += " This ignores the limit on the rounds, which changes the answer by less than one part in 10¹²."
     return Draft(rule, reason, names[start], (), equations, is_near=is_near)
 
 

@@ -29,7 +29,7 @@ from oddly.values.value import TRUTHS, Value, as_number
 MOST_STEPS = 14
 LONGEST_WORKING = LONGEST_QUANTITY = 400
 LONGEST_FORMULA = 100
-TOLERANCE = Fraction(1, 10**12)
+TOLERANCE = Fraction(1, 10**12)  # as a share of the value
 GIVEN = "Given"  # the rule for a chance that the question states, which later steps use without showing it
 # Rules may be tried in vain, so a whole derivation gets this many answers from the engine, and this many faces to roll.
 QUESTIONS, FACES = 300, 100_000
@@ -247,5 +247,6 @@ def is_right(step: DerivationStep) -> bool:
     if any(worked_out(equation.working, unknowns) != equation.value for equation in step.equations):
         return False
     result = worked_out(step.working, unknowns)
-    is_close = step.is_near and isinstance(error := result - step.value, Fraction) and abs(error) < TOLERANCE
-    return is_close or bool(result == step.value)
+    if step.is_near and isinstance(error := result - step.value, Fraction):
+        return bool(abs(error) < TOLERANCE * abs(step.value))
+    return bool(result == step.value)
