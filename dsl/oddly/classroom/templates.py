@@ -11,7 +11,7 @@ from oddly.base import Span
 from oddly.classroom.vocabulary import vocabulary
 from oddly.ir import core
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
-from oddly.syntax.quotes import TEXT, edited
+from oddly.syntax.quotes import TEXT, blanked_out, edited
 from oddly.values.notation import printable
 
 HOLE = r"\0([^\0]*)\0"
@@ -31,12 +31,7 @@ def holes_in(template: str) -> list[str]:
 
 def outline(template: str) -> str:
     """The outline is as long as the template, with holes and whatever is in quotes or brackets blanked out."""
-    depth, letters = 0, []
-    for letter in re.sub(f"{TEXT}|{HOLE}", lambda match: "_" * len(match[0]), template):
-        depth += letter in "([{"
-        letters.append(letter if not depth else "(" if depth == 1 and letter in "([{" else "_")
-        depth -= letter in ")]}"
-    return "".join(letters)
+    return blanked_out(template, f"{TEXT}|{HOLE}")
 
 
 def operand(template: str) -> str:

@@ -4,12 +4,13 @@ An operator with spaces around it binds more loosely than one without, so `6/n *
 """
 
 import re
-from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from oddly.display.markup import Line, Math, Text
 from oddly.display.numbers import Style
+from oddly.syntax.quotes import blanked_out
 from oddly.syntax.spoken import RAISED
 
 LONG_QUOTIENT = 60  # letters above the line, past which it could not be broken to fit a page
@@ -33,17 +34,13 @@ def arithmetic(source: str, style: Style) -> Line:
     for place, part in enumerate(_split(source, " [-+] ")):
         text, latex = (part.replace("-", "−"), "") if place % 2 else _set(part)
         text = _plain(part, style) or text
-        pieces.append(text if place % 2 else Math(text, _constant(latex)))
+        pieces.append(text if place % 2 else Math(text, partial(str, latex)))
     return Line(*pieces)
 
 
 def as_factor(text: Text) -> Text:
     """A sum is put in brackets."""
     return Line("(", text, ")") if len(_split(str(text), " [-−+] ")) > 1 else text
-
-
-def _constant(latex: str) -> Callable[[], str]:
-    return lambda: latex
 
 
 def _plain(source: str, style: Style) -> str:
@@ -57,17 +54,13 @@ def _falling(first: int, count: int) -> str:
 
 def _split(source: str, operator: str) -> list[str]:
     """The source is cut at each operator that is outside all brackets. The operators are at the odd places."""
-    depth, outline = 0, ""
-    for letter in source:
-        depth += (letter == "(") - (letter == ")")
-        outline += "_" if depth else letter
-    cuts = [0, *(end for match in re.finditer(operator, outline) for end in match.span()), len(source)]
+    cuts = [0, *(end for match in re.finditer(operator, blanked_out(source)) for end in match.span()), len(source)]
     return [source[start:end] for start, end in pairwise(cuts)]
 
 
 def _inside(source: str) -> str:
     """The source loses its brackets, if they are around all of it."""
-    return source[1:-1] if source.startswith("(") and len(_split(source, r"\)(?=.)")) == 1 else source
+    return source[1:-1] if re.fullmatch(r"\(_*", blanked_out(source)) else source
 
 
 def _set(source: str) -> Setting:

@@ -83,3 +83,16 @@ class DiceText(NamedTuple):
         plain = self.number.isidentifier() and not re.match("[dD][0-9F]", self.number)
         count = self.number if self.number.isdigit() else f"{self.number} " if plain else f"({self.number})"
         return count + self.die + self.suffixes
+
+
+def blanked_out(source: str, opaque: str = TEXT) -> str:
+    """The result is as long as the source, and shows only what is outside its brackets and its `opaque` matches.
+
+    Each outermost pair of brackets leaves a `(`, and all else that is hidden becomes underscores.
+    """
+    depth, letters = 0, []
+    for letter in re.sub(opaque, lambda match: "_" * len(match[0]), source):
+        depth += letter in "([{"
+        letters.append(letter if not depth else "(" if depth == 1 and letter in "([{" else "_")
+        depth -= letter in ")]}"
+    return "".join(letters)
