@@ -32,9 +32,9 @@ Members: TypeAlias = dict[ChoicePoint, list[ChoicePoint]]
 
 
 def lone_round(tutor: Tutor, experiment: Experiment) -> tuple[int, Value, int | None] | None:
-    """If an experiment counts like rounds until one ends it, this has its least value and the chance of that.
+    """A geometric wait is given by its least value, its chance of success, and any total that this is counted out of.
 
-    The last of the three is the total that the chance is counted out of, if it is.
+    An experiment is such a wait if it has one state, from which each round either ends it or adds 1.
     """
     rows, _ = _lumped(next(rows_of_rounds(tutor, experiment), {}))
     for state, row in rows.items() if len(rows) == 1 else ():
@@ -158,7 +158,7 @@ def _solved(rows: Rows) -> dict[ChoicePoint, Value]:
 
 
 def _backwards(kind: str, rows: Rows) -> dict[ChoicePoint, Value]:
-    """The rows must come after all those that they lead to."""
+    """Each state gets its value by backward induction. Its row must come after those of all the states it leads to."""
     values: dict[ChoicePoint, Value] = {}
     for state, row in rows.items():
         worths = [_worth(way, values) for way in row]

@@ -87,7 +87,7 @@ class Experiment(NamedTuple):
             yield statistic, lambda value, rule=rule: outer(rule(value))  # type: ignore[misc]
 
     def deciding_roll(self) -> str | None:
-        """This is the last roll of which all that the term reads is a function, if there is one."""
+        """The deciding roll is the latest one whose value alone fixes every variable that the term reads."""
         read = set(self.term.expr.free)
         for name, roll in reversed(list(self.rolls.items())):
             if read == {name}:
@@ -97,7 +97,7 @@ class Experiment(NamedTuple):
         return None
 
     def worked_out(self, name: str, value: Value) -> Value:
-        """This is the term's value, given that of its deciding roll."""
+        """The term is evaluated for one `value` of its deciding roll, which has this `name`."""
         env = {name: value}
         for other, roll in self.rolls.items():
             if other != name and roll.expr.free and roll.expr.free <= env.keys() and not roll.expr.effects & RANDOM:

@@ -94,12 +94,11 @@ class Fork:
             [face for face in {**self.point.whole.table().weights, **self.leads} if face in self.leads]
         ):
             faces.setdefault(self.leads[face], []).extend(alike.get(face) if (alike := self.point.alike) else [face])
-        totals = {x: self.point.out_of or vocabulary().denominators.get(x) for x in self.chances().values()}
-        chances, told = self.chances(), self.naming.told(list(faces.values()))
-        return [
-            TreeBranch(*x, chances[then], numeral(chances[then], totals[chances[then]]), then)
-            for then, x in zip(faces, told)
-        ]
+        chances, branches = self.chances(), []
+        for then, (label, words) in zip(faces, self.naming.told(list(faces.values()))):
+            total = self.point.out_of or vocabulary().denominators.get(chances[then])
+            branches.append(TreeBranch(label, words, chances[then], numeral(chances[then], total), then))
+        return branches
 
 
 Future: TypeAlias = Fork | Ending

@@ -33,7 +33,7 @@ def naming_of(point: ChoicePoint) -> Naming:
 
 
 def _follows_rolls(point: ChoicePoint, place: int) -> bool:
-    """Other rolls may have gone into the value of the frame at this place, before the one that is next."""
+    """A roll follows others if an earlier roll may have gone into the value of the frame at this place."""
     return any(
         sum(bool(x.value.effects & RANDOM) for x in frame.graph.code) > 1
         if isinstance(frame, PendingCall)

@@ -139,7 +139,7 @@ def _site(point: ChoicePoint) -> object:
 
 
 def on_cycles(points: list[ChoicePoint], later: Callable[[ChoicePoint], list[ChoicePoint]]) -> list[ChoicePoint]:
-    """The result has one point of each group that lead round to each other."""
+    """The result has one choice point from each strongly connected component that holds a cycle."""
     return [first for first, *others in components(points, later) if others or first in later(first)]
 
 

@@ -17,6 +17,7 @@ from oddly.engine.recalls import recalling
 from oddly.engine.runner import refuse_decisions
 from oddly.engine.states import Env
 from oddly.ir import core
+from oddly.ir.graph import Graph
 from oddly.ir.nodes import Const, Expr, Var, fresh, shown_name
 from oddly.lower.experiments import graph_of
 from oddly.maths.law import Lost
@@ -51,10 +52,13 @@ def tree(query: core.Query, env: Env, depth: Value) -> Map:
         raise over_limit("states", f"This tree has more than {most:,} leaves.", "Ask for less `depth`.")
     if root == Ending(Lost.REJECTED):
         raise OddlyError("The condition is impossible: it is never true.")
-    has_symbol = has_symbols() and (reads_symbol(graph) or may_hold_symbol(env.values()))
-    if not all(point.next for point in replay.choice_points.values()) and not has_symbol:
+    if not all(point.next for point in replay.choice_points.values()) and not _has_symbol(graph, env):
         probe(partial(_solve_whole, query, env))
     return _node(root, 1, depth, query.subject)
+
+
+def _has_symbol(graph: Graph, env: Env) -> bool:
+    return has_symbols() and (reads_symbol(graph) or may_hold_symbol(env.values()))
 
 
 def _solve_whole(query: core.Query, env: Env) -> None:

@@ -24,7 +24,7 @@ class Vocabulary:
     """A vocabulary has the `names` of the top level, with the local variables that the question reads.
 
     `current` has the experiment's variables whose last values are what their names mean now. `receivers` has, for a
-    variable that Oddly made, the person's variables that get its items, under their places, or its whole value, under
+    variable that is passed on, the person's variables that get its items, under their places, or its whole value, under
     `None`. The question is `in_decimals` if it has any, and `denominators` has those that it left uncancelled.
     """
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from oddly.base import OddlyError
 from oddly.display.markup import Blank, Text, is_code
 from oddly.display.numbers import Style, display_width
-from oddly.display.trees import TreeNode, chance_of, nodes_of, words_for
+from oddly.display.trees import TreeNode, chance_of, nodes_of
 from oddly.results.result import TreeData
 
 MOST_LEAVES, WIDEST_TREE = 500, 600  # in a picture
@@ -75,7 +75,7 @@ def outline_of(tree: TreeData, style: Style, *, blank: bool = False) -> Outline:
 
     def head(depth: int, level: Sequence[Mapping[str, Any]]) -> str:
         roll = level[0]["roll"]
-        is_plain = all(x["roll"] == roll and words_for(x) == f"{roll} is {x['label']}" for x in level)
+        is_plain = all(x["roll"] == roll and x["words"] == f"{roll} is {x['label']}" for x in level)
         return said(roll, level[0], depth) if is_plain else ""
 
     def twig(node: TreeNode) -> Twig:

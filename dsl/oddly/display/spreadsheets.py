@@ -19,7 +19,7 @@ from oddly.display.charts import Chart, chart_in
 from oddly.display.endless import cells_of, furthest, listed, stops
 from oddly.display.numbers import Style, may_be_chance, significant
 from oddly.display.tails import chance_left, tails
-from oddly.display.trees import nodes_of, words_for
+from oddly.display.trees import nodes_of
 from oddly.results.bounds import Bounds, product_of
 from oddly.results.distribution import DistributionData, is_endless
 from oddly.results.estimate import Estimate
@@ -183,7 +183,10 @@ def _strategy(decisions: Any) -> Grid:
 def _leaves(tree: TreeData) -> Grid:
     rows = []
     for node in (node for node in nodes_of(tree) if node.is_leaf):
-        path, outcome = ", then ".join(map(words_for, node.path)), node.node.get("outcome", str(node.ending(Style())))
+        path, outcome = (
+            ", then ".join(branch["words"] for branch in node.path),
+            node.node.get("outcome", str(node.ending(Style()))),
+        )
         rows.append([path, outcome, Amount(node.weight, True)])
     return Grid(["path", "outcome", "probability"], rows, has_main=True)
 

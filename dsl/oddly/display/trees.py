@@ -35,7 +35,7 @@ class TreeNode(NamedTuple):
 
     @property
     def words(self) -> str:
-        return words_for(self.path[-1]) if self.path else "no roll"
+        return str(self.path[-1]["words"]) if self.path else "no roll"
 
     def ending(self, style: Style) -> Text:
         if "outcome" in self.node:
@@ -47,10 +47,6 @@ class TreeNode(NamedTuple):
         if not 1 < len(factors) <= MOST_FACTORS:
             return result
         return Line(between(style.marks(" × "), map(as_factor, factors)), " = ", result)
-
-
-def words_for(branch: Mapping[str, Any]) -> str:
-    return str(branch["words"])
 
 
 def _weight(path: Sequence[Mapping[str, Any]]) -> Any:
